@@ -1,0 +1,1 @@
+"""Annotated notes to and from spaCy Docs."""

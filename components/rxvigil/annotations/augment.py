@@ -1,0 +1,61 @@
+"""Fresh training text each epoch: other names in the same sentences, and passages joined into longer ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from rxvigil.annotations.passages import Mention, Passage
+from rxvigil.record import DRUG, FINDING
+
+SWAPPED_PASSAGES = 0.6
+SWAPPED_NAMES = {DRUG: 0.5, FINDING: 0.3}
+JOINED_CHARACTERS = (150, 620)
+SEPARATORS = (" ", " ", "\n")
+
+
+def swap_names(passage: Passage, names: Mapping[str, Sequence[str]], random: Random) -> Passage:
+    """Replace some names, each in all its mentions, so that the model learns from the words around them."""
+    swaps: dict[str, str | None] = {}
+    text, mentions, position = "", [], 0
+    for mention in passage.mentions:
+        name = passage.text[mention.start : mention.end]
+        if name.lower() not in swaps:
+            swap = random.random() < SWAPPED_NAMES[mention.label]
+            swaps[name.lower()] = random.choice(names[mention.label]) if swap else None
+        name = swaps[name.lower()] or name
+        text += passage.text[position : mention.start]
+        mentions.append(replace(mention, start=len(text), end=len(text) + len(name)))
+        text += name
+        position = mention.end
+    return Passage(text + passage.text[position:], mentions, passage.links)
+
+
+def join(first: Passage, separator: str, second: Passage) -> Passage:
+    offset, count = len(first.text) + len(separator), len(first.mentions)
+    mentions: list[Mention] = [*first.mentions, *(mention.moved(offset) for mention in second.mentions)]
+    links = [*first.links, *((drug + count, finding + count) for drug, finding in second.links)]
+    return Passage(first.text + separator + second.text, mentions, links)
+
+
+def augment(
+    passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], random: Random
+) -> Iterator[Passage]:
+    """One shuffled pass over the passages. Names come from the passages and from `listed`, by label."""
+    names = {label: list(listed[label]) for label in (DRUG, FINDING)}
+    for passage in passages:
+        for mention in passage.mentions:
+            names[mention.label].append(passage.text[mention.start : mention.end])
+
+    joined, room = None, 0
+    for passage in random.sample(list(passages), len(passages)):
+        if random.random() < SWAPPED_PASSAGES:
+            passage = swap_names(passage, names, random)
+        if joined and len(joined.text) + len(passage.text) <= room:
+            separator = random.choice(SEPARATORS) if joined.text.endswith(".") else "\n"
+            joined = join(joined, separator, passage)
+            continue
+        if joined:
+            yield joined
+        joined, room = passage, random.randint(*JOINED_CHARACTERS)
+    if joined:
+        yield joined

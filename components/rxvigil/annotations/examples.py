@@ -1,0 +1,78 @@
+"""`rxvigil.Passages.v1`: the corpus reader that `spacy train` takes its examples from."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from spacy.language import Language
+from spacy.tokens import DocBin, Span
+from spacy.training import Example
+from spacy.util import logger
+from spacy.vocab import Vocab
+
+from rxvigil.annotations.augment import augment as augment_passages
+from rxvigil.annotations.passages import Passage, to_passages
+from rxvigil.errors import RxvigilError
+from rxvigil.record import DRUG, FINDING
+from rxvigil.terminology.drugs import builtin_drugs
+from rxvigil.terminology.names import builtin_findings
+
+
+def read_passages(path: Path) -> list[Passage]:
+    passages: list[Passage] = []
+    dropped: Counter[str] = Counter()
+    for doc in DocBin(store_user_data=True).from_disk(path).get_docs(Vocab()):
+        standoff = doc._.standoff
+        if standoff is None:
+            raise RxvigilError(
+                f"{path}: these Docs hold no standoff annotations. Make them with `rxvigil convert`."
+            )
+        passages += to_passages(doc.text, standoff, dropped)
+    if dropped:
+        logger.warning("%s: not used: %s", path, ", ".join(f"{n} {kind}" for kind, n in dropped.items()))
+    if not any(passage.mentions for passage in passages):
+        raise RxvigilError(
+            f"{path}: no span is labelled Drug or Finding, so there is nothing to learn or score."
+        )
+    return passages
+
+
+def to_example(nlp: Language, passage: Passage) -> Example:
+    """The reference Doc holds the annotations where the pipeline puts its predictions."""
+    reference = nlp.make_doc(passage.text)
+    spans: dict[int, Span] = {}
+    position = 0
+    for i, mention in enumerate(passage.mentions):
+        span = reference.char_span(mention.start, mention.end, mention.label, alignment_mode="expand")
+        if span and span.start >= position:  # two mentions inside one token are learnt as the first
+            span._.status, span._.action = mention.status, mention.action
+            for flag in mention.flags:
+                span._.set(f"is_{flag}", True)
+            spans[i], position = span, span.end
+    reference.set_ents(list(spans.values()))
+    reference._.links = [
+        [spans[d].start, spans[f].start, 1] for d, f in passage.links if d in spans and f in spans
+    ]
+    return Example(nlp.make_doc(passage.text), reference)
+
+
+def create_passage_reader(
+    path: Path | None, augment: bool = False, seed: int = 0
+) -> Callable[[Language], Iterator[Example]]:
+    random = Random(seed)
+    read_once = cache(read_passages)
+
+    def read(nlp: Language) -> Iterator[Example]:
+        if path is None:
+            raise RxvigilError("No corpus was given. Set --paths.train and --paths.dev.")
+        passages = read_once(Path(path))
+        listed = {
+            DRUG: [term.name for term in builtin_drugs() if not term.caution],
+            FINDING: builtin_findings(),
+        }
+        for passage in augment_passages(passages, listed, random) if augment else passages:
+            yield to_example(nlp, passage)
+
+    return read

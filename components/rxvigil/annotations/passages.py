@@ -1,0 +1,102 @@
+"""The training view of standoff annotations: short passages of drugs, findings and links."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rxvigil.annotations.standoff import Standoff, extent
+from rxvigil.errors import RxvigilError
+from rxvigil.record import ACTIONS, DRUG, FINDING, FLAGS, STATUSES
+
+LINK = "causes"
+BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    label: str
+    status: str | None = None
+    action: str | None = None
+    flags: frozenset[str] = frozenset()
+
+    def moved(self, by: int) -> "Mention":
+        return replace(self, start=self.start + by, end=self.end + by)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Mentions are in order and do not overlap. A link is the index of a drug and of the finding it caused."""
+
+    text: str
+    mentions: Sequence[Mention]
+    links: Sequence[tuple[int, int]]
+
+
+def _mentions(standoff: Standoff, dropped: Counter[str]) -> dict[str, Mention]:
+    attributes: dict[str, dict[str, str]] = {}
+    for attribute in standoff["attributes"]:
+        value = (attribute["value"] or "true").lower()
+        attributes.setdefault(attribute["target"], {})[attribute["label"].lower()] = value
+    mentions: dict[str, Mention] = {}
+    position = 0
+    for span in sorted(standoff["spans"], key=lambda span: (extent(span)[0], -extent(span)[1])):
+        (start, end), label = extent(span), span["label"].upper()
+        if label not in (DRUG, FINDING):
+            dropped[f"spans labelled {span['label']}"] += 1
+        elif start < position or start == end:
+            dropped["overlapping or empty spans"] += 1
+        else:
+            values = attributes.get(span["id"], {})
+            for name, allowed in (("status", STATUSES), ("action", ACTIONS)):
+                if values.get(name) not in (None, *allowed):
+                    choices = ", ".join(allowed)
+                    raise RxvigilError(
+                        f"{standoff['name']}: the {name} of {span['id']} is not one of {choices}."
+                    )
+            flags = frozenset(flag for flag in FLAGS if values.get(flag, "false") != "false")
+            mentions[span["id"]] = Mention(
+                start, end, label, values.get("status"), values.get("action"), flags
+            )
+            position = end
+    return mentions
+
+
+def to_passages(text: str, standoff: Standoff, dropped: Counter[str]) -> list[Passage]:
+    """Cut a note at each blank line that no annotation crosses. Count what cannot be trained on."""
+    by_id = _mentions(standoff, dropped)
+    mentions = list(by_id.values())
+    index = {id_: i for i, id_ in enumerate(by_id)}
+    links = []
+    for relation in standoff["relations"]:
+        ends = {by_id[id_].label: index[id_] for _, id_ in relation["arguments"] if id_ in by_id}
+        if relation["label"].lower() == LINK and len(ends) == 2:
+            links.append((ends[DRUG], ends[FINDING]))
+        else:
+            dropped[f"relations labelled {relation['label']}"] += 1
+
+    cuts = [gap.end() for gap in BLANK_LINE.finditer(text)]
+    stretches = [(m.start, m.end) for m in mentions]
+    stretches += [(mentions[min(link)].start, mentions[max(link)].end) for link in links]
+    crossed = {
+        cut
+        for start, end in stretches
+        for cut in cuts[bisect_right(cuts, start) : bisect_right(cuts, end - 1)]
+    }
+    starts = [0, *(cut for cut in cuts if cut not in crossed)]
+
+    members: list[list[int]] = [[] for _ in starts]
+    own_links: list[list[tuple[int, int]]] = [[] for _ in starts]
+    for i, mention in enumerate(mentions):
+        members[bisect_right(starts, mention.start) - 1].append(i)
+    for drug, finding in links:
+        at = bisect_right(starts, mentions[drug].start) - 1
+        own_links[at].append((drug - members[at][0], finding - members[at][0]))
+    return [
+        Passage(text[start:end].rstrip(), [mentions[i].moved(-start) for i in own], pairs)
+        for start, end, own, pairs in zip(starts, [*starts[1:], len(text)], members, own_links, strict=True)
+        if text[start:end].strip()
+    ]

@@ -1,0 +1,65 @@
+"""Annotations as plain standoff data, and the Doc that carries them."""
+
+from bisect import bisect_left, bisect_right
+from typing import TypedDict
+
+from spacy.tokens import Doc, Span
+
+from rxvigil.pipes.tokenizer import Tokenizer
+
+GOLD = "gold"
+
+
+class TextBound(TypedDict):
+    id: str
+    label: str
+    fragments: list[list[int]]
+
+
+class Link(TypedDict):
+    """A relation, an equivalence or an event. Each argument is `[role, id]`."""
+
+    id: str
+    label: str
+    arguments: list[list[str]]
+
+
+class Remark(TypedDict):
+    """An attribute, a normalisation or a note on the annotation `target`."""
+
+    id: str
+    label: str
+    target: str
+    value: str | None
+    text: str | None
+
+
+class Standoff(TypedDict):
+    name: str
+    spans: list[TextBound]
+    relations: list[Link]
+    events: list[Link]
+    equivalences: list[Link]
+    attributes: list[Remark]
+    normalisations: list[Remark]
+    notes: list[Remark]
+
+
+def extent(span: TextBound) -> tuple[int, int]:
+    return min(start for start, _ in span["fragments"]), max(end for _, end in span["fragments"])
+
+
+def to_doc(tokenizer: Tokenizer, text: str, standoff: Standoff) -> Doc:
+    """Keep the annotations whole in `doc._.standoff`, with `doc.spans["gold"]` as a view in whole tokens."""
+    doc = tokenizer(text)
+    starts = [token.idx for token in doc]
+    ends = [token.idx + len(token) for token in doc]
+    spans = []
+    for span in standoff["spans"]:
+        start, end = extent(span)
+        first = bisect_right(ends, start)
+        last = max(bisect_left(starts, end), first) if end > start else first
+        spans.append(Span(doc, first, last, label=span["label"], span_id=span["id"]))
+    doc.spans[GOLD] = spans
+    doc._.standoff = standoff
+    return doc

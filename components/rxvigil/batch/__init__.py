@@ -1,0 +1,1 @@
+"""Reading notes and running the pipeline over many of them."""

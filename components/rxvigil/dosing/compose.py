@@ -1,0 +1,400 @@
+"""One drug's phrases to its `Dosing`: which amount is the strength, and where one dosage ends and the next begins."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from rxvigil.dosing.lexer import Atom
+from rxvigil.dosing.phrases import Amount, Rate
+from rxvigil.dosing.steps import Step, finish, set_rate
+from rxvigil.record import WEEKDAYS, Dosing, empty_dosing, excerpt
+
+NOTHING = Atom("", None, 0, 0)
+MOST_TABLETS = 10
+YEARS = [year for year in range(1950, 2050) if year != 2000]
+INSULIN_MIXES = ([70, 30], [75, 25], [50, 50], [30, 70])
+PATTERN_TIMES = {3: ("MORN", "NOON", "EVE"), 4: ("MORN", "NOON", "EVE", "HS")}
+TIMED = {"rate", "timing", "days", "other_days", "route", "prn", "duration", "clock_time", "daily_or_eye"}
+
+
+class Unreadable(Exception):
+    """The phrase does not fit what came before it, so reading stops there."""
+
+
+@dataclass
+class Composer:
+    text: str
+    ingredients: Sequence[str]
+    changing: bool
+    result: Dosing = field(default_factory=empty_dosing)
+    steps: list[Step] = field(default_factory=lambda: [Step(1)])
+    joiners: set[str] = field(default_factory=set)  # the joining words since the last phrase
+    current: Atom = NOTHING
+    last: Atom | None = None
+    following: Sequence[Atom] = ()
+    before_name: bool = False
+    in_previous: bool = False
+
+    @property
+    def step(self) -> Step:
+        return self.steps[-1]
+
+    @property
+    def is_change(self) -> bool:
+        """Whether the phrase at hand is what the dosing is changed to."""
+        return "to" in self.joiners and (self.changing or "change" in self.joiners)
+
+    def open_step(self, *, later: bool) -> None:
+        self.steps.append(Step(self.step.dosage["sequence"] + later))
+
+    def comes_next(self, *kinds: str) -> bool:
+        upcoming = next(
+            (p for p in self.following if p.kind not in ("glue", "on", "to", "the", "in", "at")), None
+        )
+        return upcoming is not None and upcoming.kind in kinds
+
+    def make_room(self, amount: Amount) -> bool:
+        """Open the dosage that a further amount belongs to. False if it only restates the one before."""
+        step, taken = self.step, self.step.counted if amount.counted else self.step.measured
+        if step.is_empty or not (step.counted or step.measured):
+            return True
+        if "open" in self.joiners and self.last and self.last.kind == "amount" and not amount.counted:
+            return bool(step.counted and step.counted.values == [1] and not step.measured)
+        if "alternating" in self.joiners:
+            self.open_step(later=False)
+            step.dosage["alternating"] = self.step.dosage["alternating"] = True
+        elif "except" in self.joiners and self.comes_next("days"):
+            self.open_step(later=False)
+            self.step.is_exception = True
+        elif step.dosage["duration"] and (taken or self.comes_next("duration")):
+            self.open_step(later=True)
+        elif self.is_change:
+            if any(p.kind == "time" for p in self.following):
+                self.open_step(later=True)
+            else:
+                self.replace_dose(taken or step.measured or step.counted)
+        elif (
+            step.is_timed
+            and self.joiners & {"and", "comma", "semicolon"}
+            and (taken or self.has_own_timing(step))
+        ):
+            self.open_step(later=bool(step.dosage["cycle_days"] == [1]))
+        elif taken and step.dosage["when"] and self.comes_next("timing"):
+            self.open_step(later=False)
+        elif taken and taken[:2] == amount[:2]:
+            return False
+        elif (
+            taken
+            and not amount.counted
+            and (self.result["form"] or step.counted)
+            and not self.result["strength"]
+        ):
+            self.set_strength(taken)  # `20 mg tablets, take 40 mg`
+            step.measured = None
+        elif taken:
+            raise Unreadable
+        return True
+
+    def has_own_timing(self, step: Step) -> bool:
+        return bool(step.dosage["when"] or step.dosage["days"]) and self.comes_next(
+            "timing", "days", "other_days"
+        )
+
+    def replace_dose(self, old: Amount | None) -> None:
+        if old and len(old.values) == 1:
+            self.result["previous_dose"] = {"value": old.values[0], "unit": old.unit}
+        kept = self.step.measured if old and old.counted else None
+        self.steps[-1] = Step(self.step.dosage["sequence"], measured=kept)
+
+    def set_strength(self, amount: Amount) -> None:
+        if self.result["strength"] and not self.is_change:
+            if self.result["strength"]["values"] != amount.values:
+                raise Unreadable
+            return
+        self.result["strength"] = {"values": amount.values, "unit": amount.unit, "per": amount.per}
+
+    def amount(self, amount: Amount) -> None:
+        values = amount.values
+        if amount.span and not amount.counted:
+            combination = len(self.ingredients) > 1 or values[0] > values[1] or values[1] > 10 * values[0]
+            if amount.span == "dash" and combination:
+                amount = amount._replace(span=None)  # `5-325 mg`
+            elif amount.span == "to" and (self.changing or values[0] > values[1]) and not self.before_name:
+                self.result["previous_dose"] = {"value": values[0], "unit": amount.unit}
+                amount = amount._replace(values=values[1:], span=None)
+            elif values[0] >= values[1]:
+                raise Unreadable
+        if amount.unit == "%" and self.is_change and values[0] >= 50:
+            self.result["percent_of_dose"] = values[0]
+            return
+        if amount.per or amount.unit == "%" or (len(amount.values) > 1 and not amount.span):
+            if amount.span:
+                raise Unreadable
+            self.set_strength(amount)
+            return
+        counted = amount.counted or amount.unit in ("mL", "L")
+        if (
+            counted
+            and amount.unit == "mL"
+            and self.last
+            and self.last.kind == "amount"
+            and "in" in self.joiners
+        ):
+            return  # the diluent
+        amount = amount._replace(counted=counted)
+        if self.make_room(amount):
+            self.result["form"] = self.result["form"] or amount.form
+            if counted:
+                self.step.counted = amount
+            else:
+                self.step.measured = amount
+                self.step.given |= self.before_name and not self.comes_next("counted")
+
+    def bare(self, amount: Amount) -> None:
+        """A number with no unit: a count of tablets, or an amount, as its place suggests."""
+        values, step = amount.values, self.step
+        timed = self.comes_next(*TIMED)
+        spelt = (
+            self.text[self.current.start].isalpha() or "/" in self.text[self.current.start : self.current.end]
+        )
+        small = max(values) <= MOST_TABLETS and all(value * 4 == int(value * 4) for value in values)
+        sized = bool(self.result["strength"] or any(s.measured for s in self.steps))
+        if len(values) > 1 and not amount.span:
+            if values in INSULIN_MIXES and any(name.startswith("insulin") for name in self.ingredients):
+                return
+            if self.last or not (timed or len(values) <= len(self.ingredients) or self.comes_next("amount")):
+                raise Unreadable
+            self.set_strength(amount)
+        elif self.before_name and not self.comes_next("of"):
+            if small:
+                self.amount(amount._replace(counted=True))
+        elif step.measured and step.is_timed and not step.counted and timed and self.joiners and not spelt:
+            self.amount(amount._replace(unit=step.measured.unit))  # `20 units at breakfast and 10 at supper`
+        elif (
+            len(self.steps) > 1
+            and step.is_empty
+            and (like := self.steps[-2].counted or self.steps[-2].measured)
+        ):
+            self.amount(amount._replace(unit=like.unit, counted=like.counted))
+        elif "to" in self.joiners and step.measured and not step.counted and not spelt:
+            self.amount(amount._replace(unit=step.measured.unit))
+        elif small and (
+            sized
+            or spelt
+            or (timed and values in ([1], [2]))
+            or amount.span
+            or self.result["form"]
+            or step.counted
+        ):
+            if not (timed or self.comes_next("amount") or (sized and spelt and not self.following)):
+                raise Unreadable
+            self.amount(amount._replace(counted=True, unit=step.counted.unit if step.counted else None))
+        elif (
+            small
+            and self.comes_next("amount")
+            and values[0] == int(values[0])
+            and not self.following[0].value.counted
+        ):
+            self.amount(amount._replace(counted=True))  # `2 500 mg tablets`
+        elif not timed and values[0] in YEARS:
+            return
+        elif sized or (not timed and (self.last or self.joiners & {"in", "on", "comma", "and", "semicolon"})):
+            raise Unreadable
+        else:
+            self.amount(amount)
+
+    def day_pattern(self, amount: Amount) -> None:
+        if self.step.counted or max(amount.values) > 200:
+            raise Unreadable
+        if self.step.measured:
+            self.set_strength(self.step.measured)
+        doses = zip(amount.values, PATTERN_TIMES[len(amount.values)], strict=True)
+        self.steps = [
+            Step(1, counted=Amount([value], amount.unit)) for value, _ in doses if value
+        ] or self.steps
+        codes = [
+            code
+            for value, code in zip(amount.values, PATTERN_TIMES[len(amount.values)], strict=True)
+            if value
+        ]
+        for step, code in zip(self.steps, codes, strict=False):
+            step.dosage["when"] = [code]
+
+    def rate(self, rate: Rate) -> None:
+        dosage = self.step.dosage
+        known = tuple(dosage[name] for name in Rate._fields)  # type: ignore[literal-required]
+        days = rate.period * {"d": 1, "wk": 7, "mo": 30}.get(rate.period_unit, 0)
+        if (
+            (dosage["frequency"] or dosage["cycle_days"])
+            and rate.frequency == 1
+            and days >= 7
+            and known != rate
+        ):
+            dosage["cycle_length"] = {"value": rate.period, "unit": rate.period_unit}
+            return
+        if dosage["frequency"] and known != rate and not self.is_change:
+            if known == (1, None, 1, None, "d") and rate.period_unit in ("h", "d") and days <= 1:
+                self.step.is_total = True  # `900 mg a day, t.i.d.`
+            elif _times_a_day(rate) == _times_a_day(Rate(*known)):
+                return
+            else:
+                raise Unreadable
+        set_rate(dosage, rate)
+
+    def timing(self, codes: list[str]) -> None:
+        step = self.step
+        extra = step.dosage["frequency"] and not step.dosage["when"] and codes[0] in ("HS", "NIGHT")
+        leads = (step.counted or step.measured) and step.dosage["when"] and self.comes_next("amount")
+        if (extra and "and" in self.joiners) or (leads and self.joiners & {"and", "comma"}):
+            self.open_step(later=False)  # `t.i.d. and at bedtime`; `morning 20 units, evening 10 units`
+            self.step.repeats = not leads
+        self.step.each_meal |= any(code.endswith("*") for code in codes)
+        when = self.step.dosage["when"]
+        when += [code for code in (code.rstrip("*") for code in codes) if code not in when]
+
+    def days(self, days: list[str]) -> None:
+        self.step.dosage["days"] = [day for day in WEEKDAYS if day in days or day in self.step.dosage["days"]]
+
+    def except_days(self, days: list[str]) -> None:
+        self.days([day for day in WEEKDAYS if day not in days])
+
+    def other_days(self, _: object) -> None:
+        named = [day for step in self.steps[:-1] for day in step.dosage["days"]]
+        if named:
+            self.except_days(named)
+
+    def duration(self, length: tuple[float, float | None, str]) -> None:
+        if self.step.dosage["duration"]:
+            raise Unreadable
+        self.step.dosage["duration"] = {"value": length[0], "unit": length[2]}
+        self.step.dosage["duration_max"] = length[1]
+
+    def time(self, length: tuple[float, float | None, str] | None) -> None:
+        """`once a day 30 days` has a duration; `30 minutes before meals` and `2 days ago` have none."""
+        if (
+            length
+            and length[2] not in ("min", "h")
+            and self.last
+            and self.last.kind == "rate"
+            and not self.joiners
+        ):
+            self.duration(length)
+
+    def divided_into(self, doses: float | None) -> None:
+        self.step.is_total = True
+        if doses and self.step.dosage["period_unit"] == "d":
+            set_rate(self.step.dosage, Rate(doses, None, 1, None, "d"))
+        elif self.step.dosage["frequency"] == 1 and self.step.dosage["period_unit"] == "d":
+            set_rate(self.step.dosage, None)
+
+    def site(self, value: str) -> None:
+        self.result["site"], _, route = value.partition("|")
+        self.result["route"] = self.result["route"] or route or None
+
+    def daily_or_eye(self, value: str) -> None:
+        if self.result["form"] == "drops" or self.result["route"] == "ophthalmic":
+            self.site(value)
+        else:
+            self.rate(Rate(1, None, 1, None, "d"))
+
+    def counted(self, value: str) -> None:
+        unit, _, form = value.partition(" ")
+        self.result["form"] = self.result["form"] or form or None
+        if self.step.counted and not self.step.counted.unit:
+            self.step.counted = self.step.counted._replace(unit=unit)
+
+    def prn(self, _: object) -> None:
+        self.step.dosage["as_needed"] = True
+
+    def clock_time(self, time: str) -> None:
+        self.step.dosage["times"].append(time)
+
+    def possible_time(self, time: str) -> None:
+        sized = self.step.counted or (self.step.measured and int(time[:2]) % 12 > 4)
+        if not (sized or self.step.dosage["times"] or self.step.dosage["frequency"]):
+            raise Unreadable
+        self.clock_time(time)
+
+    def previous(self, quantity: dict | None) -> None:
+        self.result["previous_dose"] = quantity  # type: ignore[typeddict-item]
+        self.in_previous = True
+
+    def indication(self, _: object) -> None:
+        self.result["indication"] = self.result["indication"] or excerpt(self.text, *self.current[2:])
+
+    def unread(self, _: object) -> None:
+        self.result["unread_dosing"].append(excerpt(self.text, *self.current[2:]))
+
+    def read(self, phrases: Sequence[Atom]) -> None:
+        for i, phrase in enumerate(phrases):
+            if phrase.kind not in DOSING:
+                self.joiners.add(phrase.kind)
+                self.in_previous &= phrase.kind not in ("to", "close", "comma")
+                self.step.is_total |= phrase.kind == "daily_total"
+                continue
+            if self.in_previous:
+                continue
+            if "then" in self.joiners and not self.step.is_empty:
+                self.open_step(later=True)
+            self.current, self.following = phrase, phrases[i + 1 : i + 7]
+            try:
+                if (
+                    self.result["unread_dosing"]
+                    and phrase.kind in ("amount", "bare")
+                    and not self.before_name
+                ):
+                    raise Unreadable  # the rungs of a sliding scale
+                HANDLERS[phrase.kind](self, phrase.value)
+            except Unreadable:
+                self.result["unread_dosing"].append(
+                    excerpt(self.text, phrase.start, max(p.end for p in phrases))
+                )
+                return
+            if phrase.kind not in ("time", "unread"):
+                self.result["dosing_evidence"].append([phrase.start, phrase.end])
+            self.last, self.joiners = phrase, set()
+
+
+def _times_a_day(rate: Rate) -> float:
+    return (
+        rate.frequency
+        / rate.period
+        * {"min": 1440, "h": 24, "d": 1, "wk": 1 / 7, "mo": 1 / 30}[rate.period_unit]
+    )
+
+
+def _first_wins(name: str, *, of_step: bool = False) -> Callable[[Composer, object], None]:
+    def handle(composer: Composer, value: object) -> None:
+        fields: dict = composer.step.dosage if of_step else composer.result  # type: ignore[assignment]
+        fields[name] = fields[name] or value
+
+    return handle
+
+
+_METHODS = """amount bare day_pattern rate timing days except_days other_days duration time divided_into site
+daily_or_eye counted prn clock_time possible_time previous indication unread"""
+HANDLERS: dict[str, Callable] = {
+    **{name: getattr(Composer, name) for name in _METHODS.split()},
+    **{name: _first_wins(name) for name in ("route", "form", "quantity", "ceiling")},
+    **{
+        name: _first_wins(name, of_step=True)
+        for name in ("count", "cycle_days", "cycle_length", "infusion_time")
+    },
+    "auc_value": _first_wins("auc", of_step=True),
+    "percent": _first_wins("percent_of_dose"),
+    "difference": _first_wins("change_by"),
+}
+DOSING = frozenset(HANDLERS)
+
+
+def compose(
+    text: str, ingredients: Sequence[str], lead: Sequence[Atom], before: Sequence[Atom], after: Sequence[Atom]
+) -> Dosing:
+    """`lead` is the few words before the statement (`increase her`), `before` and `after` flank the name."""
+    leading = {phrase.kind for phrase in lead}
+    if "pause" in leading:  # `hold Plavix for 5 days` does not say how long it is taken
+        after = [phrase for phrase in after if phrase.kind not in ("duration", "count", "days")]
+    composer = Composer(text, ingredients, changing="change" in leading, before_name=True)
+    composer.read(before)
+    composer.before_name, composer.last, composer.joiners = False, None, set()
+    composer.read(after)
+    return finish(composer.result, composer.steps)

@@ -1,0 +1,396 @@
+"""Atoms to phrases: amounts, schedules, durations and the like.
+
+Each rule is a regular expression over kinds of atom, so the rules serve any language. A phrase is an `Atom`
+of a larger kind; an atom that no rule takes stays as it is.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count, pairwise
+from typing import Any, NamedTuple
+
+from rxvigil.dosing.lexer import Atom
+from rxvigil.record import WEEKDAYS, Quantity
+
+MEAL_TIMES = {"M": "MORN", "D": "NOON", "V": "EVE"}
+USUAL_INTERVALS = (1, 2, 3, 4, 6, 8, 12, 24, 48, 72)
+LONGEST_CYCLE = 120
+
+
+class Amount(NamedTuple):
+    """One number, a range (`span` says how it was joined), or the parts of a combination."""
+
+    values: list[float]
+    unit: str | None = None
+    span: str | None = None
+    per: Quantity | None = None
+    form: str | None = None
+    counted: bool = False
+
+
+class Rate(NamedTuple):
+    frequency: float
+    frequency_max: float | None
+    period: float
+    period_max: float | None
+    period_unit: str
+
+
+class Parts:
+    """The atoms that one rule matched."""
+
+    def __init__(self, atoms: Sequence[Atom]) -> None:
+        self.atoms = atoms
+
+    def all(self, *kinds: str) -> list[Any]:
+        return [atom.value for atom in self.atoms if atom.kind in kinds]
+
+    def first(self, *kinds: str) -> Any:
+        return next(iter(self.all(*kinds)), None)
+
+    def split(self, *kinds: str) -> tuple["Parts", "Parts"]:
+        """The atoms before the first of these kinds, and those from it on."""
+        at = next((i for i, atom in enumerate(self.atoms) if atom.kind in kinds), len(self.atoms))
+        return Parts(self.atoms[:at]), Parts(self.atoms[at:])
+
+
+Meaning = tuple[str, Any]
+Builder = Callable[[Parts], Meaning]
+UNREAD: Meaning = ("unread", None)
+
+_next_symbol = map(chr, count(0xE000))
+SYMBOLS: defaultdict[str, str] = defaultdict(lambda: next(_next_symbol))
+SHORTHAND = {
+    "RANGE": "(number ((to|dash|or) number)?)",
+    "MEASURED": "(dash? (unit|counted|times|period|occasion))",
+    "LISTED": "(comma and?|and|per|dash|to)",
+}
+_rules: list[tuple[str, Builder]] = []
+
+
+def rule(pattern: str) -> Callable[[Builder], Builder]:
+    """Register a rule. Where several match at one place, the first registered wins."""
+    pattern = re.sub(r"[A-Z]+", lambda name: SHORTHAND[name[0]], pattern)
+    pattern = re.sub(r"[a-z_]+", lambda kind: SYMBOLS[kind[0]], re.sub(r"\((?!\?)", "(?:", pattern))
+
+    def register(builder: Builder) -> Builder:
+        _rules.append((re.sub(r"\s", "", pattern), builder))
+        return builder
+
+    return register
+
+
+def _length(parts: Parts) -> tuple[float, float | None, str]:
+    """The shortest and longest of a length of time, and its unit. Years are given in months."""
+    unit = parts.first("period") or "h"
+    numbers = parts.all("number") or [2 if parts.all("other") else 1]
+    factor, unit = (12, "mo") if unit == "yr" else (1, unit)
+    return numbers[0] * factor, numbers[1] * factor if len(numbers) > 1 else None, unit
+
+
+def _quantity(parts: Parts) -> Quantity:
+    value, _, unit = _length(parts)
+    return {"value": value, "unit": unit}
+
+
+def _schedule(code: str) -> Rate:
+    frequency, period, unit = code.split()
+    length = _length(Parts([Atom("number", int(period), 0, 0), Atom("period", unit, 0, 0)]))
+    return Rate(int(frequency), None, *length)
+
+
+def _rate(rate: Rate) -> Meaning:
+    ranges = (rate.frequency, rate.frequency_max), (rate.period, rate.period_max)
+    sound = all(least > 0 and (most is None or most > least) for least, most in ranges)
+    return ("rate", rate) if sound and rate.frequency == int(rate.frequency) else UNREAD
+
+
+def _unit(parts: Parts) -> str | None:
+    counted = parts.first("counted")
+    return parts.first("unit", "occasion") or (counted and counted.split()[0])
+
+
+@rule("(RANGE|slashed) stop")
+def _laboratory_value(parts: Parts) -> Meaning:
+    return "stop", None
+
+
+@rule("(malformed|ratio) (unit|counted)?")
+@rule("(number unit?) (per|for) every? number unit (of|over) word")
+@rule("number times number (?!MEASURED)")
+@rule("number (comma number){2,12} unit?")
+def _unreadable(parts: Parts) -> Meaning:
+    return UNREAD
+
+
+@rule(
+    """(most|daily_most) (occasion|of|glue|colon|schedule){0,3} RANGE (unit|counted|occasion|times)?
+    ((per|a|in|every) a? (number dash?)? period | schedule)?"""
+)
+def _ceiling(parts: Parts) -> Meaning:
+    amount, rest = parts.split("number")[1].split("per", "a", "in", "every", "schedule")
+    per: Quantity | None = _quantity(rest) if rest.all("period") else None
+    if parts.all("daily_most") or "1 1 d" in parts.all("schedule"):
+        per = {"value": 1, "unit": "d"}
+    unit = "dose" if amount.all("times") else _unit(amount)
+    return "ceiling", {"value": amount.all("number")[-1], "unit": unit, "per": per}
+
+
+@rule("(dispense (colon|of)? hash?|hash) number (counted|unit)?")
+def _dispensed(parts: Parts) -> Meaning:
+    return "quantity", {"value": parts.first("number"), "unit": _unit(parts)}
+
+
+@rule("(beside? number|word) refills | refills (colon|times)? number")
+def _refills(parts: Parts) -> Meaning:
+    return "glue", None
+
+
+@rule("auc (of|colon|open)? number")
+def _auc(parts: Parts) -> Meaning:
+    return "auc_value", parts.first("number")
+
+
+@rule("in? (number divided occasion? | divided (in? number occasion)?)")
+def _divided(parts: Parts) -> Meaning:
+    return "divided_into", parts.first("number")
+
+
+@rule("from (number|slashed) (unit (per basis)?|counted|(?=to|schedule|every|multiple|route))")
+def _previous(parts: Parts) -> Meaning:
+    unit = "/".join(filter(None, [_unit(parts), parts.first("basis")])) or None
+    return "previous", {"value": parts.first("number"), "unit": unit} if parts.all("number") else None
+
+
+@rule("number unit (of (the|glue|more|word){0,2})? occasion (?!change)")
+def _share_of_dose(parts: Parts) -> Meaning:
+    return ("percent", parts.first("number")) if parts.first("unit") == "%" else _amount(parts)
+
+
+@rule("((of|every|in|on) (a|every)?)? number dash? period occasion")
+def _cycle_length(parts: Parts) -> Meaning:
+    return ("cycle_length", _quantity(parts)) if parts.first("occasion") == "cycle" else ("time", None)
+
+
+@rule("by number (unit|counted)")
+@rule("number unit occasion? (?=change (?!to|by|glue|from))")
+def _difference(parts: Parts) -> Meaning:
+    if parts.all("by") or parts.first("unit") == "%":
+        return "difference", {"value": parts.first("number"), "unit": _unit(parts)}
+    return _amount(parts)
+
+
+@rule(
+    """(RANGE dash? times | multiple ((to|or|dash) (multiple|number times))?) dash?
+    (((per|a|every|in) a?)? (other? (number dash?)? period | schedule))"""
+)
+def _frequency(parts: Parts) -> Meaning:
+    last = max(i for i, atom in enumerate(parts.atoms) if atom.kind in ("times", "multiple"))
+    times, each = Parts(parts.atoms[: last + 1]).all("number", "multiple"), Parts(parts.atoms[last + 1 :])
+    if each.all("number") and not each.all("per", "a", "every", "in"):
+        return UNREAD
+    base = _schedule(each.first("schedule")) if each.all("schedule") else Rate(1, None, *_length(each))
+    if base.frequency > 1:
+        return UNREAD
+    return _rate(base._replace(frequency=times[0], frequency_max=times[1] if len(times) > 1 else None))
+
+
+@rule("every dash? (other | number (period? (to|dash|or) every? number)? dash?)? period")
+@rule("RANGE period (?=prn)")
+def _interval(parts: Parts) -> Meaning:
+    return _rate(Rate(1, None, *_length(parts))) if len(set(parts.all("period"))) == 1 else UNREAD
+
+
+@rule("every RANGE (?!MEASURED|meridiem|oclock|word)")
+def _bare_interval(parts: Parts) -> Meaning:
+    return (
+        _rate(Rate(1, None, *_length(parts))) if set(parts.all("number")) <= set(USUAL_INTERVALS) else UNREAD
+    )
+
+
+@rule("every? schedule ((to|or|dash|per) schedule)?")
+def _fixed_schedule(parts: Parts) -> Meaning:
+    first, *others = map(_schedule, parts.all("schedule"))
+    if not others:
+        return "rate", first
+    least, most = sorted([first, others[0]])
+    return _rate(least._replace(frequency_max=most.frequency)) if least[2:] == most[2:] else UNREAD
+
+
+@rule("(per|a) period (?!ago|beside|course)")
+def _per_period(parts: Parts) -> Meaning:
+    return (
+        ("rate", Rate(1, None, *_length(parts)))
+        if parts.first("period") in ("d", "wk", "mo")
+        else ("time", None)
+    )
+
+
+@rule("(for|times) (a|the|more|to){0,3} (RANGE dash? more?|a) period (?!ago) course?")
+@rule("(a|more)? RANGE dash? more? period (course|(?=of))")
+@rule("course of (a|more)? RANGE period")
+@rule("(for|times) (the more|more) period")
+def _duration(parts: Parts) -> Meaning:
+    return "duration", _length(parts)
+
+
+@rule("over (a|more)? (RANGE dash?|a) period")
+@rule("number dash period (?=glue|route)")
+def _infusion_time(parts: Parts) -> Meaning:
+    if parts.first("period") in ("min", "h"):
+        return "infusion_time", _quantity(parts)
+    return "time", None
+
+
+@rule("(in|beside)? more? (RANGE dash? more?|a) period (ago|beside (?!the? meal))?")
+def _point_in_time(parts: Parts) -> Meaning:
+    plain = not parts.all("in", "beside", "ago", "a")
+    return "time", _length(parts) if plain else None
+
+
+@rule("on? period hash? number (?!MEASURED) (LISTED period? number (?!MEASURED)){0,12}")
+def _cycle_days(parts: Parts) -> Meaning:
+    numbers = parts.all("number")
+    if parts.first("period") != "d" or max(numbers) > LONGEST_CYCLE:
+        return "word", None
+    days = [int(numbers[0])]
+    for before, atom in pairwise(a for a in parts.split("number")[1].atoms if a.kind != "period"):
+        if atom.kind == "number":
+            days += (
+                range(days[-1] + 1, int(atom.value) + 1)
+                if before.kind in ("to", "dash")
+                else [int(atom.value)]
+            )
+    return "cycle_days", days
+
+
+@rule("times more? RANGE (occasion|(?!MEASURED)) | (for (a|more){0,2})? RANGE more? occasion")
+@rule("(for (a|more){0,2})? number times (?!number) | multiple (?!word|glue|the)")
+def _count(parts: Parts) -> Meaning:
+    return "count", {"value": parts.all("number", "multiple")[-1], "unit": parts.first("occasion") or "dose"}
+
+
+@rule("at? (clock meridiem? | number (oclock meridiem?|meridiem))")
+def _clock(parts: Parts) -> Meaning:
+    hour, _, minute = str(parts.first("clock", "number")).partition(":")
+    half = parts.first("meridiem")
+    if not hour.isdigit() or int(hour) > (12 if half else 23):
+        return UNREAD
+    if not half and parts.all("oclock"):
+        return "word", None
+    # With no `at` and no minutes, `2 a.m.` may as well be two tablets in the morning.
+    kind = "clock_time" if parts.all("at", "clock", "oclock") else "possible_time"
+    return kind, f"{int(hour) % 12 + 12 * (half == 'EVE') if half else int(hour):02}:{minute or '00'}"
+
+
+@rule(
+    """(number (unit? (to|dash|or) number)? | slashed | number dash number dash number) dash? unit
+    (per basis)? (per occasion | (per number? unit){1,2} | (per|a) short_period)?"""
+)
+def _amount(parts: Parts) -> Meaning:
+    head, tail = parts.split("per", "a")
+    units = head.all("unit")
+    values = head.first("slashed") or head.all("number")
+    joint = next((atom.kind for atom in head.atoms[:-2] if atom.kind in ("to", "dash", "or")), None)
+    per: Quantity | None = None
+    if tail.all("unit"):
+        if tail.first("unit") == units[0] and tail.all("number") and len(tail.all("unit")) == 1:
+            values = [*values, tail.first("number")]
+        elif tail.first("unit") in ("mL", "g", "L") and len(tail.all("unit")) == 1:
+            per = {"value": tail.first("number") or 1, "unit": tail.first("unit")}
+        else:
+            return UNREAD
+    if len(set(units)) > 1 or not all(values):
+        return UNREAD
+    unit = "/".join([units[0], *tail.all("basis", "short_period")])
+    return "amount", Amount(values, unit, joint if len(values) == 2 else None, per)
+
+
+@rule("number dash number dash number (dash number)? counted?")
+def _through_the_day(parts: Parts) -> Meaning:
+    return "day_pattern", Amount(parts.all("number"), _unit(parts))
+
+
+@rule("RANGE (of? a|dash)? counted")
+def _counted(parts: Parts) -> Meaning:
+    unit, _, form = parts.first("counted").partition(" ")
+    values = parts.all("number")
+    if not all(values) or values != sorted(set(values)):
+        return UNREAD
+    return "amount", Amount(values, unit, "to" if len(values) == 2 else None, form=form or None, counted=True)
+
+
+@rule("number ((to|dash|or) number (?!times|period|dash number unit))? | slashed")
+def _bare_number(parts: Parts) -> Meaning:
+    values = parts.first("slashed") or parts.all("number")
+    joint = parts.atoms[1].kind if len(parts.atoms) > 1 else None
+    return ("bare", Amount(values, span=joint)) if all(values) else ("word", None)
+
+
+@rule("beside (the|glue)? meal ((comma and?|and) meal){0,3}")
+def _with_meals(parts: Parts) -> Meaning:
+    return "timing", [parts.first("beside") + meal for meal in parts.all("meal")]
+
+
+@rule("at meal ((comma and?|and) meal){0,3}")
+def _at_meals(parts: Parts) -> Meaning:
+    return "timing", [MEAL_TIMES.get(meal, f"C{meal}") for meal in parts.all("meal")]
+
+
+@rule("(every|in the?|at)? (when|meridiem)")
+def _time_of_day(parts: Parts) -> Meaning:
+    codes = parts.first("when", "meridiem").split()
+    return "timing", [f"{code}*" if code in ("AC", "PC", "C") else code for code in codes]
+
+
+@rule("except? (on|every)? weekday (LISTED? weekday){0,6}")
+def _weekdays(parts: Parts) -> Meaning:
+    days: list[str] = []
+    named = [atom for atom in parts.atoms if atom.kind in ("weekday", "to", "dash")]
+    is_range = [atom.kind for atom in named] in (["weekday", "to", "weekday"], ["weekday", "dash", "weekday"])
+    for value in parts.all("weekday"):
+        days += value.split()
+    if is_range:
+        first, last = WEEKDAYS.index(days[0]), WEEKDAYS.index(days[-1])
+        days = [WEEKDAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]
+    return "except_days" if parts.all("except") else "days", [day for day in WEEKDAYS if day in days]
+
+
+@rule("on other period")
+def _alternate_days(parts: Parts) -> Meaning:
+    return _rate(Rate(1, None, *_length(parts)))
+
+
+@rule("(?<=unit) per counted")
+def _per_counted(parts: Parts) -> Meaning:
+    return "counted", parts.first("counted")
+
+
+GRAMMAR = re.compile("|".join(f"({pattern})" for pattern, _ in _rules))
+BUILDERS = [builder for _, builder in _rules]
+
+
+def to_phrases(atoms: Sequence[Atom]) -> list[Atom]:
+    # `10 mg/h` is one amount, while `10 mg/day` is an amount and a schedule.
+    atoms = [
+        atom._replace(kind="short_period")
+        if atom.kind == "period"
+        and atom.value in ("min", "h")
+        and i > 1
+        and _ends_rate(atoms[i - 2], atoms[i - 1])
+        else atom
+        for i, atom in enumerate(atoms)
+    ]
+    phrases: list[Atom] = []
+    position = 0
+    for match in GRAMMAR.finditer("".join([SYMBOLS[atom.kind] for atom in atoms])):
+        own = atoms[match.start() : match.end()]
+        meaning = BUILDERS[(match.lastindex or 1) - 1](Parts(own))
+        phrases += [*atoms[position : match.start()], Atom(*meaning, own[0].start, own[-1].end)]
+        position = match.end()
+    return [*phrases, *atoms[position:]]
+
+
+def _ends_rate(unit: Atom, per: Atom) -> bool:
+    return unit.kind in ("unit", "basis") and per.kind in ("per", "a")

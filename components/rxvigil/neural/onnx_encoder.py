@@ -1,0 +1,70 @@
+"""`rxvigil.OnnxEncoder.v1`: the exported int8 encoder, which needs no torch."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from thinc.api import Model, Shim
+
+from rxvigil.errors import RxvigilError
+from rxvigil.neural.pieces import WordPieces
+
+
+class OnnxShim(Shim):
+    """Holds the graph as bytes and opens it once in each process: a session survives neither pickling nor a fork."""
+
+    def __init__(self, threads: int, graph: bytes = b"") -> None:
+        super().__init__(None)
+        self.threads, self._graph = threads, graph
+        self._sessions: dict[int, Any] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[int, bytes]]:
+        return OnnxShim, (self.threads, self._graph)
+
+    def to_bytes(self) -> bytes:
+        return self._graph
+
+    def from_bytes(self, data: bytes) -> Self:
+        self._graph, self._sessions = data, {}
+        return self
+
+    def session(self) -> Any:
+        if os.getpid() not in self._sessions:
+            import onnxruntime
+
+            onnxruntime.disable_telemetry_events()
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = self.threads
+            options.enable_mem_pattern = False  # it would keep a plan for each length of window
+            session = onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])
+            self._sessions[os.getpid()] = session
+        return self._sessions[os.getpid()]
+
+
+def build_onnx_encoder(threads: int = 1) -> Model:
+    attrs = {"pieces": "", "load_pieces": _load_pieces}
+    return Model("onnx_encoder", _forward, dims={"nO": None}, attrs=attrs, shims=[OnnxShim(threads)])
+
+
+def _load_pieces(model: Model) -> WordPieces:
+    if not model.attrs["pieces"]:
+        raise RxvigilError(
+            'This reader has no weights. Add it with nlp.add_pipe("rxvigil_reader", source=rxvigil.load()).'
+        )
+    return WordPieces(model.attrs["pieces"])
+
+
+def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> tuple[np.ndarray, Callable]:
+    """One window a run: int8 scales are set by each run's input, so windows must not share one."""
+    if is_train:
+        raise RxvigilError(
+            "An exported encoder cannot be trained. Train with rxvigil.TorchEncoder.v1, then export."
+        )
+    session = model.shims[0].session()  # type: ignore[attr-defined]
+    vectors = np.empty((sum(map(len, windows)), model.get_dim("nO")), dtype="float32")
+    row = 0
+    for ids in windows:
+        vectors[row : row + len(ids)] = session.run(None, {"ids": np.array([ids], dtype="int64")})[0][0]
+        row += len(ids)
+    return vectors, lambda d_vectors: []

@@ -1,0 +1,50 @@
+"""`rxvigil_dosing`: puts each DRUG entity's dosing in `span._.dosing`."""
+
+from itertools import pairwise
+from typing import Any
+
+from spacy.attrs import IDX
+from spacy.tokens import Doc
+
+from rxvigil.dosing.attach import Drug, Grammar
+from rxvigil.dosing.lexer import Lexer, builtin_words
+from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.rule_pipe import RulePipe
+from rxvigil.pipes.sentences import item_marker_end, with_sentences
+from rxvigil.record import DRUG
+
+
+def _sentences(doc: Doc, text: str) -> list[tuple[int, int, bool]]:
+    """Each sentence without its bullet or number, and whether it opens an item, a paragraph or a section."""
+    offsets = [*doc.to_array(IDX).tolist(), len(text)]
+    headings = {span.start for span in doc.spans.get("headings", [])}
+    sentences = []
+    for first, last in pairwise(sentence_bounds(doc)):
+        start = item_marker_end(text, offsets[first])
+        after_blank_line = first > 0 and text.count("\n", offsets[first - 1], offsets[first]) > 1
+        sentences.append(
+            (start, offsets[last], start > offsets[first] or after_blank_line or first in headings)
+        )
+    return sentences
+
+
+class DosingReader(RulePipe):
+    def __init__(self) -> None:
+        self.set_rules(builtin_words())
+
+    def get_rules(self) -> dict[str, Any]:
+        return self._words
+
+    def set_rules(self, rules: dict[str, Any]) -> None:
+        self._words, self._grammar = rules, Grammar(Lexer(rules))
+
+    def __call__(self, doc: Doc) -> Doc:
+        spans = [span for span in doc.ents if span.label_ == DRUG]
+        if spans:
+            text = note_text(doc)
+            drugs = [Drug(span.start_char, span.end_char, span._.ingredients or ()) for span in spans]
+            for span, dosing in zip(
+                spans, self._grammar(text, drugs, _sentences(with_sentences(doc), text)), strict=True
+            ):
+                span._.dosing = dosing
+        return doc

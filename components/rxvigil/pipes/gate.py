@@ -1,0 +1,66 @@
+"""Choose the sentences that the encoder reads: those that may name a drug, and their neighbours."""
+
+import re
+from bisect import bisect_right
+
+from spacy.attrs import IDX
+from spacy.tokens import Doc
+
+from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
+from rxvigil.pipes.windows import Range
+from rxvigil.record import DRUG
+
+DRUG_SECTIONS = {"medications", "allergies"}
+# Signs of a drug that no list has: dosing, words that lead up to a name, and the stems of generic names.
+SIGNS = re.compile(
+    r"""\d\ ?(?:m(?:c?g|eq|illigrams?|icrograms?)|units?|iu)\b(?!\ ?/\ ?d?l)
+    | \b(?:[btq]\.?i\.?d|q\.?(?:d|h\.?s|\ ?\d+)|p\.?r\.?n|p\.o|tab(?:let)?s?|capsules?|puffs?|ointment|cream|inhaler)\b
+    | \b(?:prescri|discontinu|allergic\ to|intoleran|side[ -]effect|samples\ of|trial\ of|course\ of|doses?\b|refill)
+    | \b(?:(?:re)?start(?:ed)?|tak(?:es|ing)|tried|switch(?:ed)?|(?:placed|put|maintained)\ (?:h[ei][rm]\ )?on)\b
+    | -induced
+    | \w(?:mab|tinib|ciclib|parib|cillin|m[yi]cin|cycline|oxacin|azole|vir|pril|sartan|olol|dipine|statin|flozin
+        |gliptin|glutide|xaban|parin|platin|taxel|rubicin|azepam|oxetine|triptan|caine|sone|olone)\b""",
+    re.VERBOSE,
+)
+# A name in running text that the lexicon did not match: `on Zyntrava`, `given Corlantis`.
+NAMED = re.compile(
+    r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})"
+)
+BEFORE, AFTER = 1, 1
+
+
+def stretches_to_read(doc: Doc) -> list[Range]:
+    """Token ranges of whole sentences, in order. Neighbours are taken from the same section only."""
+    bounds = sentence_bounds(doc)
+    offsets = doc.to_array(IDX)[bounds[:-1]].tolist()
+    text = note_text(doc)
+
+    def sentence(token: int) -> int:
+        return bisect_right(bounds, token) - 1
+
+    terms = [(sentence(span.start), span.label_) for span in doc.spans.get(TERMS, [])]
+    named = {at for at, label in terms if label == DRUG}
+    chosen = {at for at, label in terms if label in (ANALYTE, AMBIGUOUS)}
+    lowered = text.lower()
+    signs = [*SIGNS.finditer(lowered if len(lowered) == len(text) else text), *NAMED.finditer(text)]
+    chosen.update(bisect_right(offsets, sign.start()) - 1 for sign in signs)
+    section_starts = set()
+    for section in doc.spans.get("sections", []):
+        section_starts.add(sentence(section.start))
+        if section.label_ in DRUG_SECTIONS:
+            chosen.update(range(sentence(section.start), sentence(section.end - 1) + 1))
+
+    for at in named:
+        chosen.add(at)
+        for step, reach in ((-1, BEFORE), (1, AFTER)):
+            for near in range(at + step, at + step * (reach + 1), step):
+                if not 0 <= near < len(offsets) or max(near, near - step) in section_starts:
+                    break
+                chosen.add(near)
+
+    stretches: list[Range] = []
+    for at in sorted(chosen):
+        start = stretches.pop()[0] if at - 1 in chosen else bounds[at]
+        stretches.append((start, bounds[at + 1]))
+    return stretches

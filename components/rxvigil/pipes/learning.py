@@ -1,0 +1,92 @@
+"""The reader's targets, loss and scores."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.scorer import PRFScore
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from rxvigil.neural import network
+from rxvigil.pipes.queries import mention_rows, pair_rows
+from rxvigil.pipes.windows import Window, token_rows
+from rxvigil.record import DRUG, FINDING, FLAGS, STATUSES
+
+TRUE_LINK_WEIGHT = 3.0
+
+
+class Target(NamedTuple):
+    """The right output of a head for some rows, and how much each of its columns counts."""
+
+    rows: Sequence[int]
+    truth: np.ndarray
+    weight: np.ndarray
+
+
+def _attribute_target(span: Span, linked: bool) -> tuple[np.ndarray, np.ndarray]:
+    truth, weight = np.zeros((2, network.SWITCH_COLUMNS.stop), dtype="float32")
+    if span.label_ == FINDING:
+        truth[network.SWITCH_COLUMNS] = [*(span._.get(f"is_{flag}") for flag in FLAGS), linked]
+        weight[network.SWITCH_COLUMNS] = 1
+    elif span._.status:  # without a status, the drug's action was not annotated either
+        truth[network.STATUS_COLUMNS] = [status == span._.status for status in STATUSES]
+        truth[network.ACTION_COLUMNS] = [action == span._.action for action in network.ACTION_CHOICES]
+        weight[network.STATUS_COLUMNS] = weight[network.ACTION_COLUMNS] = 1
+    truth[-1], weight[-1] = linked, 1
+    return truth, weight
+
+
+def targets(reference: Doc, windows: Sequence[Window]) -> dict[str, list[Target]]:
+    """For each head, what it should say of an annotated Doc."""
+    mentions = reference.ents
+    links = {(drug, finding) for drug, finding, _ in reference._.links or []}
+    linked = {start for link in links for start in link}
+    tags = np.zeros(len(reference), dtype=int)
+    for span in mentions:
+        tags[span.start : span.end] = network.TAGS.index(f"I-{span.label_}")
+        tags[span.start] = network.TAGS.index(f"B-{span.label_}")
+    one_hot, ones = np.eye(len(network.TAGS), dtype="float32"), np.ones(len(network.TAGS), dtype="float32")
+    true_link = np.ones(1, dtype="float32"), np.full(1, TRUE_LINK_WEIGHT, dtype="float32")
+    false_link = np.zeros(1, dtype="float32"), np.ones(1, dtype="float32")
+    return {
+        "tags": [Target(rows, one_hot[tags[i]], ones) for i, rows in token_rows(windows).items()],
+        "attributes": [
+            Target(rows, *_attribute_target(span, span.start in linked))
+            for span, rows in mention_rows(windows, mentions)
+        ],
+        "links": [
+            Target(rows, *(true_link if pair in links else false_link))
+            for pair, rows in pair_rows(windows, mentions)
+        ],
+    }
+
+
+def _facts(doc: Doc, links: Iterable[Sequence[float]]) -> dict[str, set[tuple]]:
+    places = {span.start: (span.start_char, span.end_char) for span in doc.ents}
+    drugs = [span for span in doc.ents if span.label_ == DRUG]
+    return {
+        "drug": {places[span.start] for span in drugs},
+        "finding": {places[span.start] for span in doc.ents if span.label_ == FINDING},
+        "status": {(places[span.start], span._.status) for span in drugs if span._.status},
+        "action": {(places[span.start], span._.action) for span in drugs if span._.action},
+        "link": {(places[int(drug)], places[int(finding)]) for drug, finding, score in links if score >= 0.5},
+    }
+
+
+def score(examples: Iterable[Example]) -> dict[str, float]:
+    """End-to-end precision, recall and F1 on exact spans. Links are the events, where a pipe has chosen them."""
+    tallies: defaultdict[str, PRFScore] = defaultdict(PRFScore)
+    for example in examples:
+        doc = example.predicted
+        events = doc._.events
+        links = doc._.links if events is None else [(e["drug"], e["finding"], 1) for e in events]
+        wanted = _facts(example.reference, example.reference._.links or [])
+        for name, found in _facts(doc, links or []).items():
+            tallies[name].score_set(found, wanted[name])
+    return {
+        f"{name}_{kind}": figure
+        for name, tally in tallies.items()
+        for kind, figure in (("p", tally.precision), ("r", tally.recall), ("f", tally.fscore))
+    }

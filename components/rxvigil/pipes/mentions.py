@@ -1,0 +1,104 @@
+"""Settle a Doc's drugs and findings between the tagger and the lexicon."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from spacy.tokens import Doc, Span
+
+from rxvigil.neural.network import TAGS
+from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
+from rxvigil.record import DRUG, FINDING
+
+Tags = Mapping[int, Sequence[float]]
+COLUMNS = {label: (TAGS.index(f"B-{label}"), TAGS.index(f"I-{label}")) for label in (DRUG, FINDING)}
+
+UNLISTED_DRUG = 0.8  # the tagger's mean probability, for a name that no list has
+DOUBTFUL_DRUG = 0.5  # the same, for a listed name that can mean something else
+LISTED_FINDING = 0.05
+
+NUMBER = r"\d[\d.,]*"
+MEASURED_IN_BLOOD = re.compile(
+    rf"""[ -]+(?:levels?|trough|peak|concentration|screen|assay|panel|antibod(?:y|ies)|deficien\w+|resistan\w+)\b
+    | (?:[ :=]|is\b|was\b|of\b|at\b){{1,5}}{NUMBER}\ ?(?:[mnpuµ]?c?g|meq|[mnpuµ]mol|m?i?u)\ ?/\ ?[dm]?l\b(?![ ]*(?:sol|susp|inj|syr|elix|oral|iv))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+DOSED = re.compile(
+    rf"[ :(-]{{0,3}}{NUMBER} ?(?:mc?g|meq|iu|units?)\b(?! ?(?:/ ?[dm]?l|%|percent))", re.IGNORECASE
+)
+
+
+def _belief(tags: Tags, start: int, end: int, label: str) -> float | None:
+    """The tagger's mean probability that these tokens have the label; None where it did not read them."""
+    begin, inside = COLUMNS[label]
+    read = [tags[i][begin] + tags[i][inside] for i in range(start, end) if i in tags]
+    return sum(read) / len(read) if read else None
+
+
+def _tagged(doc: Doc, tags: Tags) -> Iterator[tuple[int, int, str]]:
+    """Decode the tags. No mention crosses a sentence or a gap in what was read."""
+    stops = set(sentence_bounds(doc))
+    start, end, label = 0, 0, ""
+    for i, row in tags.items():
+        own = ""
+        if row[0] < 0.5:
+            own = max(COLUMNS, key=lambda name: row[COLUMNS[name][0]] + row[COLUMNS[name][1]])
+        carries_on = own and own == label and row[COLUMNS[own][1]] >= row[COLUMNS[own][0]]
+        if not carries_on or i in stops or i > end + 1:
+            if label:
+                yield start, end, label
+            start, label = i, own
+        end = i + 1
+    if label:
+        yield start, end, label
+
+
+def _trimmed(doc: Doc, start: int, end: int) -> tuple[int, int]:
+    while start < end and doc[start].is_punct:
+        start += 1
+    while start < end and doc[end - 1].is_punct and doc[end - 1].text not in ")%":
+        end -= 1
+    return start, end
+
+
+def _is_drug(term: Span, belief: float, text: str) -> bool:
+    measured = MEASURED_IN_BLOOD.match(text, term.end_char)
+    if term.label_ == DRUG:
+        return not measured or belief > 0.95
+    return not measured and (
+        belief > DOUBTFUL_DRUG or bool(DOSED.match(text, term.end_char) and belief > 0.01)
+    )
+
+
+def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
+    """Listed drugs come first, with the lexicon's edges; then what the tagger adds; then listed findings."""
+    text, terms = note_text(doc), list(doc.spans.get(TERMS, []))
+    taken = bytearray(len(doc))
+    mentions: list[Span] = []
+
+    def take(start: int, end: int, label: str) -> None:
+        if start < end and not any(taken[start:end]):
+            taken[start:end] = b"\1" * (end - start)
+            mentions.append(Span(doc, start, end, label))
+
+    refused = set()
+    for term in terms:
+        if term.label_ in (DRUG, ANALYTE, AMBIGUOUS):
+            if _is_drug(term, _belief(tags, term.start, term.end, DRUG) or 0, text):
+                take(term.start, term.end, DRUG)
+            else:
+                refused.add((term.start, term.end))
+    for start, end, label in _tagged(doc, tags):
+        if label == FINDING:
+            while start < end and taken[start]:  # `Coumadin coagulopathy`
+                start += 1
+        start, end = _trimmed(doc, start, end)
+        if label == FINDING or (
+            (start, end) not in refused and (_belief(tags, start, end, DRUG) or 0) > UNLISTED_DRUG
+        ):
+            take(start, end, label)
+    for term in terms:
+        belief = _belief(tags, term.start, term.end, FINDING)
+        if term.label_ == FINDING and (belief is None or belief > LISTED_FINDING):
+            take(term.start, term.end, FINDING)
+    return sorted(mentions, key=lambda span: span.start)

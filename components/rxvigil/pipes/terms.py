@@ -1,0 +1,127 @@
+"""`rxvigil_terms`: marks listed names of drugs and findings in `doc.spans["terms"]`."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from rxvigil.pipes.doctext import sentence_bounds, words
+from rxvigil.pipes.rule_pipe import RulePipe
+from rxvigil.record import DRUG, FINDING
+from rxvigil.terminology import drugs
+from rxvigil.terminology.drugs import DrugLexicon, Term, builtin_drugs
+from rxvigil.terminology.names import builtin_findings, name_key, word_key
+from rxvigil.terminology.site_terms import read_terms
+
+TERMS = "terms"
+# Names that are drugs only in a drug's context: potassium; ASA.
+ANALYTE, AMBIGUOUS = "ANALYTE", "AMBIGUOUS"
+LABELS = {"": DRUG, drugs.LAB: ANALYTE, drugs.WORD: AMBIGUOUS}
+# After a name that ends in a number, these show that the number is dosing: `Tylenol 3 times a day`.
+MEASURE = re.compile(r"times|x|m?g|mcg|grams?|ml|units?|tabs?|tablets?|pills|days?|weeks?|hours?|to|/")
+# An anion belongs to the name before it. A metal may as well be the next drug or analyte of a list.
+METALS = {"calcium", "magnesium", "potassium"}
+
+
+class NameMatcher:
+    """Finds the longest listed name at each token."""
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._keys = set(keys)
+        self._beginnings = self._keys | {
+            key[: gap.start()] for key in self._keys for gap in re.finditer(" ", key)
+        }
+
+    def __call__(self, keys: Sequence[str], stops: set[int]) -> Iterator[tuple[int, int, str]]:
+        position = 0
+        for start in [i for i, key in enumerate(keys) if key in self._beginnings]:
+            if start < position:
+                continue
+            found, key, end = None, keys[start], start + 1
+            while key in self._beginnings:
+                numbered = key[-1].isdigit() and " " in key and end > start + 1
+                if key in self._keys and not (
+                    found and numbered and MEASURE.fullmatch("".join(keys[end : end + 1]))
+                ):
+                    found = start, end, key
+                for _ in range(2):  # a hyphen, a full stop or a wrapped line
+                    end += end < len(keys) and not keys[end] and end not in stops
+                if end >= len(keys) or end in stops:
+                    break
+                key, end = f"{key} {keys[end]}", end + 1
+            if found:
+                position = found[1]
+                yield found
+
+
+class TermFinder(RulePipe):
+    def __init__(self) -> None:
+        self.set_rules({"drugs": builtin_drugs(), "findings": builtin_findings()})
+
+    def get_rules(self) -> dict[str, Any]:
+        return {"drugs": [list(term) for term in self.lexicon.terms.values()], "findings": self._findings}
+
+    def set_rules(self, rules: dict[str, Any]) -> None:
+        self.lexicon = DrugLexicon(Term(*row) for row in rules["drugs"])
+        self._findings = list(rules["findings"])
+        self._match_drugs = NameMatcher(self.lexicon.terms)
+        keys = [name_key(name) for name in self._findings]
+        self._match_findings = NameMatcher([*keys, *(f"{key}s" for key in keys if len(key) > 3)])
+
+    def add_terms(self, path: str | Path) -> None:
+        """Add drug names from a two-column table or an RxNorm release. A table's names replace built-in ones."""
+        terms = [*self.lexicon.terms.values(), *read_terms(Path(path), self.lexicon)]
+        self.set_rules({"drugs": terms, "findings": self._findings})
+
+    def _with_suffixes(self, tokens: Sequence[str], keys: Sequence[str], end: int, stops: set[int]) -> int:
+        """Where a name ends once its salt and its brand suffixes are taken in."""
+        while True:
+            at = end + (end < len(tokens) and tokens[end] == "-")
+            if at >= len(tokens) or at in stops or end in stops:
+                return end
+            key, after = keys[at], "".join(tokens[at + 1 : at + 2])
+            salt = key in drugs.SALTS and (key not in METALS or after[:1].isdigit())
+            capital = tokens[at][0].isupper() and after not in ("/", ":") and tokens[at] not in ("Dr", "Mr")
+            suffix = key in drugs.SUFFIXES and (capital or key not in ("dr", "mr"))
+            if not (salt or suffix or (key in drugs.ADDITIONS and capital and not after[:1].isdigit())):
+                return end
+            end = at + 1
+
+    def _drugs(
+        self, tokens: Sequence[str], keys: Sequence[str], stops: set[int]
+    ) -> list[tuple[int, int, str]]:
+        found: list[tuple[int, int, str]] = []
+        ingredients: frozenset[str] = frozenset()
+        for start, end, key in self._match_drugs(keys, stops):
+            term = self.lexicon.terms[key]
+            if found and start < found[-1][1]:
+                continue
+            label = LABELS[term.caution]
+            longer = end if label == AMBIGUOUS else self._with_suffixes(tokens, keys, end, stops)
+            joint = tokens[start - 1].lower() if found and found[-1][1] == start - 1 else None
+            together = ingredients | frozenset(term.ingredients)
+            is_product = len(ingredients) and len(term.ingredients) and together in self.lexicon.products
+            if (
+                joint in ("/", "-", "+", "with")
+                and is_product
+                and together != ingredients
+                and "epinephrine" not in together
+            ):
+                start, label, ingredients = found.pop()[0], DRUG, together  # lisinopril/hydrochlorothiazide
+            else:
+                ingredients = frozenset(term.ingredients)
+            found.append((start, longer, label))
+        return found
+
+    def __call__(self, doc: Doc) -> Doc:
+        tokens, stops = words(doc), set(sentence_bounds(doc))
+        keys = list(map(word_key, tokens))
+        found = self._drugs(tokens, keys, stops)
+        for start, end, label in found:
+            if label == DRUG:  # `heparin-induced thrombocytopenia` is a drug and a finding
+                keys[start:end] = ["|"] * (end - start)
+        found += [(start, end, FINDING) for start, end, _ in self._match_findings(keys, stops)]
+        doc.spans[TERMS] = [Span(doc, start, end, label) for start, end, label in sorted(found)]
+        return doc

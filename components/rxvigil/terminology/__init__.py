@@ -1,0 +1,1 @@
+"""Names of drugs and findings."""

@@ -1,0 +1,106 @@
+"""Drug names and the ingredients that they stand for."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from rxvigil.terminology.names import DATA, name_key
+
+LAB, WORD = "lab", "word"
+TABLES = ("classes", "regimens", "brands", "short_names", "generics")  # a later table wins
+
+SALTS = frozenset(
+    """acetate acetonide besylate bitartrate bromide calcium carbonate chloride citrate cypionate decanoate
+    dihydrochloride dipropionate disodium disoproxil enanthate estolate ethylsuccinate fumarate furoate gluconate
+    hbr hcl hyclate hydrobromide hydrochloride lactate magnesium maleate malate medoxomil mesylate mofetil
+    monohydrate napsylate nitrate oxalate palmitate pamoate phosphate potassium propionate sodium succinate sulfate
+    sulphate tartrate tosylate tromethamine valerate axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
+)
+# Suffixes for a release form or a device. They leave the ingredients as they are.
+SUFFIXES = frozenset(
+    """xl xr er sr cr la cd ds odt hfa dr ir ec es xt sa mr ls aq tr diskus ellipta respimat handihaler inhub flexhaler
+    turbuhaler twisthaler flexpen flextouch solostar kwikpen solutab sensimist sequels zydis consta depot dosepak
+    dosepack forte tts""".split()  # noqa: SIM905
+)
+# Suffixes that add an ingredient. A name with one resolves only if it is listed whole.
+ADDITIONS = frozenset({"d", "dm", "pm", "hct", "hc", "cf"})
+JOINED = re.compile(r" (?:/|\+|&|with|and|w /) ")
+SHORTEST_MISSPELLING = 6
+LONG_NAME = 9
+
+
+class Term(NamedTuple):
+    """`caution` is LAB for a name that is also an analyte, and WORD for one that is also something else."""
+
+    name: str
+    ingredients: Sequence[str]
+    caution: str = ""
+    regimen: bool = False
+
+
+@cache
+def builtin_drugs() -> tuple[Term, ...]:
+    terms = []
+    for table in TABLES:
+        for row in (DATA / f"{table}.tsv").read_text("utf-8").splitlines()[1:]:
+            name, ingredients, caution = row.split("\t")
+            terms.append(
+                Term(name, ingredients.split(" + ") if ingredients else [], caution, table == "regimens")
+            )
+    return tuple(terms)
+
+
+class DrugLexicon:
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self.terms = {name_key(term.name): term for term in terms}
+        self.products = {frozenset(term.ingredients) for term in self.terms.values() if not term.regimen}
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return [key for key in self.terms if len(key) >= SHORTEST_MISSPELLING - 2]
+
+    def listed(self, key: str) -> Sequence[str] | None:
+        """The ingredients of a name that is listed, with or without its salt, suffix or strength."""
+        words = key.split()
+        while words:
+            for spelling in (" ".join(words), "".join(words), " ".join(words).removesuffix("s")):
+                if spelling in self.terms:
+                    return self.terms[spelling].ingredients
+            last = words.pop()
+            if not (last in SALTS or last in SUFFIXES or last.isdigit()):
+                break
+        return None
+
+    def _misspelt(self, key: str) -> Sequence[str] | None:
+        """The ingredients of the one drug that a name is near to. Any rival within one more edit forbids it."""
+        key = " ".join(word for i, word in enumerate(key.split()) if not i or word not in SUFFIXES)
+        if len(key) < SHORTEST_MISSPELLING or key.split()[-1] in ADDITIONS:
+            return None
+        allowed = 2 if len(key) >= LONG_NAME else 1
+        near = process.extract(
+            key, self._spellings, scorer=OSA.distance, score_cutoff=allowed + 1, limit=None
+        )
+        if not near or near[0][1] > allowed:
+            return None
+        best, distance, _ = near[0]
+        rivals = {tuple(self.terms[name].ingredients) for name, edits, _ in near if edits <= distance + 1}
+        # Prefixes (es-, ar-, dex-) and letters or numbers that stand alone (vitamin B2) tell drugs apart.
+        marks = [[word for word in name.split() if len(word) < 3] for name in (key, best)]
+        sound = key[0] == best[0] and marks[0] == marks[1] and not key.endswith(best)
+        return self.terms[best].ingredients if len(rivals) == 1 and sound else None
+
+    def ingredients(self, name: str) -> list[str]:
+        """Empty for a class, and for a name of which any part is unknown or in doubt."""
+        key = name_key(name)
+        found = self.listed(key)
+        if found is not None:
+            return list(found)
+        parts = JOINED.split(key)
+        if len(parts) == 1 and all(word in self.terms for word in key.split()):
+            parts = key.split()
+        resolved = [self.listed(part) or self._misspelt(part) for part in parts]
+        return list(dict.fromkeys(name for part in resolved for name in part or ())) if all(resolved) else []

@@ -1,0 +1,15 @@
+"""Turn a trained reader into a whole int8 pipeline."""
+
+from pathlib import Path
+
+import typer
+
+from rxvigil.assemble import assemble
+
+
+def main(trained: Path, output: Path) -> None:
+    assemble(trained).to_disk(output)
+
+
+if __name__ == "__main__":
+    typer.run(main)
