@@ -46,21 +46,11 @@ def _cores() -> int:
 
 @app.command()
 def extract(
-    inputs: Annotated[
-        list[Path], typer.Argument(help=".txt or .jsonl files, folders, or - for standard input.")
-    ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
-    ] = None,
-    output_format: Annotated[
-        Format, typer.Option("--format", help="The format of the records.")
-    ] = Format.jsonl,
-    jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, help="Processes. Default: one a core.")
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option(help="A saved pipeline to use instead of the shipped one.")
-    ] = None,
+    inputs: Annotated[list[Path], typer.Argument(help=".txt or .jsonl files, folders, or - for standard input.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")] = None,
+    output_format: Annotated[Format, typer.Option("--format", help="The format of the records.")] = Format.jsonl,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Processes. Default: one a core.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A saved pipeline to use instead of the shipped one.")] = None,
     terms: Annotated[
         list[Path] | None,
         typer.Option(help="More drug names: a two-column table or an RxNorm folder. Repeatable."),

@@ -20,12 +20,12 @@ def _key(name: str, owner: Doc | Span) -> str:
 
 
 def _get(name: str, owner: Doc | Span) -> Any:
-    stored = owner.doc.user_data.get(_key(name, owner))  # type: ignore[union-attr]
+    stored = owner.doc.user_data.get(_key(name, owner))
     return None if stored is None else json.loads(stored)
 
 
 def _set(name: str, owner: Doc | Span, value: Any) -> None:
-    owner.doc.user_data[_key(name, owner)] = json.dumps(value, ensure_ascii=False)  # type: ignore[union-attr]
+    owner.doc.user_data[_key(name, owner)] = json.dumps(value, ensure_ascii=False)
 
 
 def register() -> None:

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from spacy.tokens import DocBin, Span
 
 from rxvigil.errors import RxvigilError
-from rxvigil.pipes import cues
-from rxvigil.pipes.context import decide
+from rxvigil.pipes.context import cues
+from rxvigil.pipes.context.component import decide
 from rxvigil.record import FLAGS
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -37,9 +37,7 @@ def join(first: Passage, separator: str, second: Passage) -> Passage:
     return Passage(first.text + separator + second.text, mentions, links)
 
 
-def augment(
-    passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], random: Random
-) -> Iterator[Passage]:
+def augment(passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], random: Random) -> Iterator[Passage]:
     """One shuffled pass over the passages. Names come from the passages and from `listed`, by label."""
     names = {label: list(listed[label]) for label in (DRUG, FINDING)}
     for passage in passages:

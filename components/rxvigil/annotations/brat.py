@@ -103,13 +103,9 @@ def read_folder(source: Path) -> list[tuple[str, Standoff]]:
     """Read each `.ann` under a folder, or one `.ann`, with the `.txt` beside it."""
     if not source.exists():
         raise RxvigilError(f"{source}: no such file or folder.")
-    root, paths = (
-        (source, sorted(source.rglob("[!.]*.ann"))) if source.is_dir() else (source.parent, [source])
-    )
+    root, paths = (source, sorted(source.rglob("[!.]*.ann"))) if source.is_dir() else (source.parent, [source])
     if not paths or paths[0].suffix != ".ann":
-        raise RxvigilError(
-            f"{source}: no brat annotations here. Give a folder of .ann files, each beside its .txt."
-        )
+        raise RxvigilError(f"{source}: no brat annotations here. Give a folder of .ann files, each beside its .txt.")
     documents = []
     for path in paths:
         # brat counts a byte-order mark as a character of the note.

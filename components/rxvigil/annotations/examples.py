@@ -26,16 +26,12 @@ def read_passages(path: Path) -> list[Passage]:
     for doc in DocBin(store_user_data=True).from_disk(path).get_docs(Vocab()):
         standoff = doc._.standoff
         if standoff is None:
-            raise RxvigilError(
-                f"{path}: these Docs hold no standoff annotations. Make them with `rxvigil convert`."
-            )
+            raise RxvigilError(f"{path}: these Docs hold no standoff annotations. Make them with `rxvigil convert`.")
         passages += to_passages(doc.text, standoff, dropped)
     if dropped:
         logger.warning("%s: not used: %s", path, ", ".join(f"{n} {kind}" for kind, n in dropped.items()))
     if not any(passage.mentions for passage in passages):
-        raise RxvigilError(
-            f"{path}: no span is labelled Drug or Finding, so there is nothing to learn or score."
-        )
+        raise RxvigilError(f"{path}: no span is labelled Drug or Finding, so there is nothing to learn or score.")
     return passages
 
 
@@ -52,9 +48,7 @@ def to_example(nlp: Language, passage: Passage) -> Example:
                 span._.set(f"is_{flag}", True)
             spans[i], position = span, span.end
     reference.set_ents(list(spans.values()))
-    reference._.links = [
-        [spans[d].start, spans[f].start, 1] for d, f in passage.links if d in spans and f in spans
-    ]
+    reference._.links = [[spans[d].start, spans[f].start, 1] for d, f in passage.links if d in spans and f in spans]
     return Example(nlp.make_doc(passage.text), reference)
 
 

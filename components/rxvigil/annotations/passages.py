@@ -54,13 +54,9 @@ def _mentions(standoff: Standoff, dropped: Counter[str]) -> dict[str, Mention]:
             for name, allowed in (("status", STATUSES), ("action", ACTIONS)):
                 if values.get(name) not in (None, *allowed):
                     choices = ", ".join(allowed)
-                    raise RxvigilError(
-                        f"{standoff['name']}: the {name} of {span['id']} is not one of {choices}."
-                    )
+                    raise RxvigilError(f"{standoff['name']}: the {name} of {span['id']} is not one of {choices}.")
             flags = frozenset(flag for flag in FLAGS if values.get(flag, "false") != "false")
-            mentions[span["id"]] = Mention(
-                start, end, label, values.get("status"), values.get("action"), flags
-            )
+            mentions[span["id"]] = Mention(start, end, label, values.get("status"), values.get("action"), flags)
             position = end
     return mentions
 
@@ -81,11 +77,7 @@ def to_passages(text: str, standoff: Standoff, dropped: Counter[str]) -> list[Pa
     cuts = [gap.end() for gap in BLANK_LINE.finditer(text)]
     stretches = [(m.start, m.end) for m in mentions]
     stretches += [(mentions[min(link)].start, mentions[max(link)].end) for link in links]
-    crossed = {
-        cut
-        for start, end in stretches
-        for cut in cuts[bisect_right(cuts, start) : bisect_right(cuts, end - 1)]
-    }
+    crossed = {cut for start, end in stretches for cut in cuts[bisect_right(cuts, start) : bisect_right(cuts, end - 1)]}
     starts = [0, *(cut for cut in cuts if cut not in crossed)]
 
     members: list[list[int]] = [[] for _ in starts]

@@ -37,9 +37,7 @@ def open_pipeline(settings: Settings) -> Language:
     nlp = spacy.load(settings.model) if settings.model else load()
     for name in ["rxvigil_record", *(["rxvigil_terms"] if settings.terms else [])]:
         if name not in nlp.pipe_names:
-            raise RxvigilError(
-                f"{settings.model}: the pipeline has no {name}. Give the folder that the export wrote."
-            )
+            raise RxvigilError(f"{settings.model}: the pipeline has no {name}. Give the folder that the export wrote.")
     for path in settings.terms:
         nlp.get_pipe("rxvigil_terms").add_terms(path)  # type: ignore[attr-defined]
     return nlp
@@ -82,9 +80,7 @@ def _run_in_workers(settings: Settings, chunks: Iterable[Chunk], jobs: int) -> I
         while waiting:
             yield from waiting.popleft().result()
     except BrokenProcessPool:
-        raise RxvigilError(
-            "A worker died, perhaps for lack of memory. Run again with fewer --jobs."
-        ) from None
+        raise RxvigilError("A worker died, perhaps for lack of memory. Run again with fewer --jobs.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -62,9 +62,7 @@ def find_sources(inputs: Sequence[Path], output: Path | None = None) -> list[Sou
         elif not path.exists():
             raise RxvigilError(f"{path}: no such file or folder.")
         elif path.suffix.lower() not in TEXT + JSON_LINES:
-            raise RxvigilError(
-                f"{path}: not a kind of file that can be read. Give .txt or .jsonl, or pipe it to '-'."
-            )
+            raise RxvigilError(f"{path}: not a kind of file that can be read. Give .txt or .jsonl, or pipe it to '-'.")
         else:
             sources.append(Source(path, path.stem))
     if written and written.exists() and any(source.path.resolve() == written for source in sources):
@@ -78,7 +76,7 @@ def _holds_records(path: Path) -> bool:
     """Whether a file is an earlier run's output."""
     with path.open("rb") as lines:
         first = lines.readline()
-    return not first or b'"adverse_events":' in first and b'"versions":' in first
+    return not first or (b'"adverse_events":' in first and b'"versions":' in first)
 
 
 def _note(place: str, fields: dict[str, Any], text: str) -> Note:
@@ -102,9 +100,7 @@ def _json_note(line: bytes, place: str, default_id: str) -> Note:
     if not isinstance(row.get("text"), str):
         raise RxvigilError(f'{place}: expected an object with a string under "text".')
     given = {name: row[name] for name in ("id", *CARRIED_FIELDS) if row.get(name) is not None}
-    if wrong := [
-        name for name, value in given.items() if not isinstance(value, str | int | float) or value != value
-    ]:
+    if wrong := [name for name, value in given.items() if not isinstance(value, str | int | float) or value != value]:
         raise RxvigilError(f'{place}: "{wrong[0]}" must be a string or a number.')
     return _note(place, {"id": default_id, **given}, row["text"])
 

@@ -31,9 +31,7 @@ def run(inputs: Sequence[Path], output: Path | None, settings: Settings, jobs: i
     # Records that go to the same terminal would tear the bar. It refreshes by hand: workers may be forked.
     shown = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
     columns = BarColumn(), MofNCompleteColumn(), "notes", TimeElapsedColumn(), TimeRemainingColumn()
-    progress = Progress(
-        *columns, console=console, disable=not shown, auto_refresh=False, redirect_stdout=False
-    )
+    progress = Progress(*columns, console=console, disable=not shown, auto_refresh=False, redirect_stdout=False)
     failures, refreshed = 0, 0.0
     with _opened(output) as stream, progress:
         task = progress.add_task("", total=count_notes(sources))

@@ -43,13 +43,20 @@ class Composer:
         """Whether the phrase at hand is what the dosing is changed to."""
         return "to" in self.joiners and (self.changing or "change" in self.joiners)
 
+    @property
+    def is_increment(self) -> bool:
+        """Whether the phrase at hand says how a dose already read will move: `and increase 2 units`."""
+        return bool(self.step.measured) and "change" in self.joiners and "to" not in self.joiners
+
+    @property
+    def is_insulin(self) -> bool:
+        return any(name.startswith("insulin") for name in self.ingredients)
+
     def open_step(self, *, later: bool) -> None:
         self.steps.append(Step(self.step.dosage["sequence"] + later))
 
     def comes_next(self, *kinds: str) -> bool:
-        upcoming = next(
-            (p for p in self.following if p.kind not in ("glue", "on", "to", "the", "in", "at")), None
-        )
+        upcoming = next((p for p in self.following if p.kind not in ("glue", "on", "to", "the", "in", "at")), None)
         return upcoming is not None and upcoming.kind in kinds
 
     def make_room(self, amount: Amount) -> bool:
@@ -72,22 +79,13 @@ class Composer:
                 self.open_step(later=True)
             else:
                 self.replace_dose(taken or step.measured or step.counted)
-        elif (
-            step.is_timed
-            and self.joiners & {"and", "comma", "semicolon"}
-            and (taken or self.has_own_timing(step))
-        ):
+        elif step.is_timed and self.joiners & {"and", "comma", "semicolon"} and (taken or self.has_own_timing(step)):
             self.open_step(later=bool(step.dosage["cycle_days"] == [1]))
         elif taken and step.dosage["when"] and self.comes_next("timing"):
             self.open_step(later=False)
         elif taken and taken[:2] == amount[:2]:
             return False
-        elif (
-            taken
-            and not amount.counted
-            and (self.result["form"] or step.counted)
-            and not self.result["strength"]
-        ):
+        elif taken and not amount.counted and (self.result["form"] or step.counted) and not self.result["strength"]:
             self.set_strength(taken)  # `20 mg tablets, take 40 mg`
             step.measured = None
         elif taken:
@@ -95,9 +93,7 @@ class Composer:
         return True
 
     def has_own_timing(self, step: Step) -> bool:
-        return bool(step.dosage["when"] or step.dosage["days"]) and self.comes_next(
-            "timing", "days", "other_days"
-        )
+        return bool(step.dosage["when"] or step.dosage["days"]) and self.comes_next("timing", "days", "other_days")
 
     def replace_dose(self, old: Amount | None) -> None:
         if old and len(old.values) == 1:
@@ -113,6 +109,8 @@ class Composer:
         self.result["strength"] = {"values": amount.values, "unit": amount.unit, "per": amount.per}
 
     def amount(self, amount: Amount) -> None:
+        if self.is_increment and not self.step.dosage["duration"]:
+            raise Unreadable
         values = amount.values
         if amount.span and not amount.counted:
             combination = len(self.ingredients) > 1 or values[0] > values[1] or values[1] > 10 * values[0]
@@ -132,13 +130,7 @@ class Composer:
             self.set_strength(amount)
             return
         counted = amount.counted or amount.unit in ("mL", "L")
-        if (
-            counted
-            and amount.unit == "mL"
-            and self.last
-            and self.last.kind == "amount"
-            and "in" in self.joiners
-        ):
+        if counted and amount.unit == "mL" and self.last and self.last.kind == "amount" and "in" in self.joiners:
             return  # the diluent
         amount = amount._replace(counted=counted)
         if self.make_room(amount):
@@ -153,82 +145,70 @@ class Composer:
         """A number with no unit: a count of tablets, or an amount, as its place suggests."""
         values, step = amount.values, self.step
         timed = self.comes_next(*TIMED)
-        spelt = (
-            self.text[self.current.start].isalpha() or "/" in self.text[self.current.start : self.current.end]
-        )
+        spelt = self.text[self.current.start].isalpha() or "/" in self.text[self.current.start : self.current.end]
         small = max(values) <= MOST_TABLETS and all(value * 4 == int(value * 4) for value in values)
         sized = bool(self.result["strength"] or any(s.measured for s in self.steps))
         if len(values) > 1 and not amount.span:
-            if values in INSULIN_MIXES and any(name.startswith("insulin") for name in self.ingredients):
-                return
-            if self.last or not (timed or len(values) <= len(self.ingredients) or self.comes_next("amount")):
-                raise Unreadable
-            self.set_strength(amount)
+            self.slashed(amount, timed=timed)
         elif self.before_name and not self.comes_next("of"):
             if small:
                 self.amount(amount._replace(counted=True))
         elif step.measured and step.is_timed and not step.counted and timed and self.joiners and not spelt:
             self.amount(amount._replace(unit=step.measured.unit))  # `20 units at breakfast and 10 at supper`
-        elif (
-            len(self.steps) > 1
-            and step.is_empty
-            and (like := self.steps[-2].counted or self.steps[-2].measured)
-        ):
+        elif len(self.steps) > 1 and step.is_empty and (like := self.steps[-2].counted or self.steps[-2].measured):
             self.amount(amount._replace(unit=like.unit, counted=like.counted))
         elif "to" in self.joiners and step.measured and not step.counted and not spelt:
             self.amount(amount._replace(unit=step.measured.unit))
         elif small and (
-            sized
-            or spelt
-            or (timed and values in ([1], [2]))
-            or amount.span
-            or self.result["form"]
-            or step.counted
+            sized or spelt or (timed and values in ([1], [2])) or amount.span or self.result["form"] or step.counted
         ):
             if not (timed or self.comes_next("amount") or (sized and spelt and not self.following)):
                 raise Unreadable
             self.amount(amount._replace(counted=True, unit=step.counted.unit if step.counted else None))
         elif (
-            small
-            and self.comes_next("amount")
-            and values[0] == int(values[0])
-            and not self.following[0].value.counted
+            small and self.comes_next("amount") and values[0] == int(values[0]) and not self.following[0].value.counted
         ):
             self.amount(amount._replace(counted=True))  # `2 500 mg tablets`
         elif not timed and values[0] in YEARS:
             return
+        elif self.last and self.last.kind == "previous" and "to" in self.joiners:
+            self.amount(amount)
         elif sized or (not timed and (self.last or self.joiners & {"in", "on", "comma", "and", "semicolon"})):
             raise Unreadable
         else:
             self.amount(amount)
 
+    def slashed(self, amount: Amount, *, timed: bool) -> None:
+        """`20/25` with no unit is the strength of a combination, unless it is a date or an insulin's mix."""
+        if amount.values in INSULIN_MIXES and self.is_insulin:
+            return
+        if not self.last and (timed or len(amount.values) == len(self.ingredients) or self.comes_next("amount")):
+            if not self.joiners & {"on", "in", "glue"} or timed or amount.values[0] > 12:
+                self.set_strength(amount)
+        elif amount.values[0] > 12:
+            raise Unreadable
+
     def day_pattern(self, amount: Amount) -> None:
-        if self.step.counted or max(amount.values) > 200:
+        """`12-0-8`: the doses of morning, noon and evening."""
+        values = amount.values
+        plausible = self.is_insulin or 0 in values or max(values) <= 3  # not a date, nor Ortho-Novum 7-7-7
+        if self.step.counted or not plausible or not 0 < max(values) <= 200:
             raise Unreadable
         if self.step.measured:
             self.set_strength(self.step.measured)
-        doses = zip(amount.values, PATTERN_TIMES[len(amount.values)], strict=True)
-        self.steps = [
-            Step(1, counted=Amount([value], amount.unit)) for value, _ in doses if value
-        ] or self.steps
-        codes = [
-            code
-            for value, code in zip(amount.values, PATTERN_TIMES[len(amount.values)], strict=True)
-            if value
-        ]
-        for step, code in zip(self.steps, codes, strict=False):
-            step.dosage["when"] = [code]
+        sequence = self.steps.pop().sequence
+        for value, code in zip(values, PATTERN_TIMES[len(values)], strict=True):
+            if value:
+                self.steps.append(Step(sequence, counted=Amount([value], amount.unit)))
+                self.step.dosage["when"] = [code]
 
     def rate(self, rate: Rate) -> None:
+        if self.is_increment or (self.result["change_by"] and not (self.step.measured or self.step.counted)):
+            raise Unreadable  # `going up weekly`, `by 10 mg each week`: the pace of a change
         dosage = self.step.dosage
         known = tuple(dosage[name] for name in Rate._fields)  # type: ignore[literal-required]
         days = rate.period * {"d": 1, "wk": 7, "mo": 30}.get(rate.period_unit, 0)
-        if (
-            (dosage["frequency"] or dosage["cycle_days"])
-            and rate.frequency == 1
-            and days >= 7
-            and known != rate
-        ):
+        if (dosage["frequency"] or dosage["cycle_days"]) and rate.frequency == 1 and days >= 7 and known != rate:
             dosage["cycle_length"] = {"value": rate.period, "unit": rate.period_unit}
             return
         if dosage["frequency"] and known != rate and not self.is_change:
@@ -241,6 +221,8 @@ class Composer:
         set_rate(dosage, rate)
 
     def timing(self, codes: list[str]) -> None:
+        if "it" in self.joiners and "to" not in self.joiners and codes[0] in ("MORN", "AFT", "EVE"):
+            return  # `this morning` happens once
         step = self.step
         extra = step.dosage["frequency"] and not step.dosage["when"] and codes[0] in ("HS", "NIGHT")
         leads = (step.counted or step.measured) and step.dosage["when"] and self.comes_next("amount")
@@ -252,6 +234,8 @@ class Composer:
         when += [code for code in (code.rstrip("*") for code in codes) if code not in when]
 
     def days(self, days: list[str]) -> None:
+        if self.joiners == {"to"} and not self.changing:
+            return  # `through Sunday`
         self.step.dosage["days"] = [day for day in WEEKDAYS if day in days or day in self.step.dosage["days"]]
 
     def except_days(self, days: list[str]) -> None:
@@ -270,13 +254,7 @@ class Composer:
 
     def time(self, length: tuple[float, float | None, str] | None) -> None:
         """`once a day 30 days` has a duration; `30 minutes before meals` and `2 days ago` have none."""
-        if (
-            length
-            and length[2] not in ("min", "h")
-            and self.last
-            and self.last.kind == "rate"
-            and not self.joiners
-        ):
+        if length and length[2] not in ("min", "h") and self.last and self.last.kind == "rate" and not self.joiners:
             self.duration(length)
 
     def divided_into(self, doses: float | None) -> None:
@@ -331,23 +309,19 @@ class Composer:
                 self.in_previous &= phrase.kind not in ("to", "close", "comma")
                 self.step.is_total |= phrase.kind == "daily_total"
                 continue
-            if self.in_previous:
+            if self.in_previous or ("from" in self.joiners and phrase.kind in ("rate", "timing")):
+                self.in_previous = True
+                self.joiners.discard("from")
                 continue
             if "then" in self.joiners and not self.step.is_empty:
                 self.open_step(later=True)
             self.current, self.following = phrase, phrases[i + 1 : i + 7]
             try:
-                if (
-                    self.result["unread_dosing"]
-                    and phrase.kind in ("amount", "bare")
-                    and not self.before_name
-                ):
+                if self.result["unread_dosing"] and phrase.kind in ("amount", "bare") and not self.before_name:
                     raise Unreadable  # the rungs of a sliding scale
                 HANDLERS[phrase.kind](self, phrase.value)
             except Unreadable:
-                self.result["unread_dosing"].append(
-                    excerpt(self.text, phrase.start, max(p.end for p in phrases))
-                )
+                self.result["unread_dosing"].append(excerpt(self.text, phrase.start, max(p.end for p in phrases)))
                 return
             if phrase.kind not in ("time", "unread"):
                 self.result["dosing_evidence"].append([phrase.start, phrase.end])
@@ -355,11 +329,7 @@ class Composer:
 
 
 def _times_a_day(rate: Rate) -> float:
-    return (
-        rate.frequency
-        / rate.period
-        * {"min": 1440, "h": 24, "d": 1, "wk": 1 / 7, "mo": 1 / 30}[rate.period_unit]
-    )
+    return rate.frequency / rate.period * {"min": 1440, "h": 24, "d": 1, "wk": 1 / 7, "mo": 1 / 30}[rate.period_unit]
 
 
 def _first_wins(name: str, *, of_step: bool = False) -> Callable[[Composer, object], None]:
@@ -375,10 +345,7 @@ daily_or_eye counted prn clock_time possible_time previous indication unread"""
 HANDLERS: dict[str, Callable] = {
     **{name: getattr(Composer, name) for name in _METHODS.split()},
     **{name: _first_wins(name) for name in ("route", "form", "quantity", "ceiling")},
-    **{
-        name: _first_wins(name, of_step=True)
-        for name in ("count", "cycle_days", "cycle_length", "infusion_time")
-    },
+    **{name: _first_wins(name, of_step=True) for name in ("count", "cycle_days", "cycle_length", "infusion_time")},
     "auc_value": _first_wins("auc", of_step=True),
     "percent": _first_wins("percent_of_dose"),
     "difference": _first_wins("change_by"),

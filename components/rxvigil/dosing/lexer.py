@@ -10,8 +10,8 @@ Words = Mapping[str, str | Mapping[str, str]]
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 PART = re.compile(
-    rf"""(?P<ratio>1\s?:\s?\d{{1,3}}[,\d]{{2,}})
-    | (?P<clock>(?:[01]?\d|2[0-3]):[0-5]\d(?!\d))
+    rf"""(?P<clock>(?:[01]?\d|2[0-3]):[0-5]\d(?!\d|,\d{{3}}))
+    | (?P<ratio>1\ ?:\ ?\d{{1,3}},?000 | \d{{1,3}}:\d+)
     | (?P<malformed>\d+(?:\.\d+){{2,}} | \d{{10,}} | \d+[eE][-+]?\d+)
     | (?P<slashed>(?:{NUMBER})(?:\ ?/\ ?(?:{NUMBER}))+)
     | (?P<decimal_comma>(?<![\d,])\d+,\d\d?(?=\ ?(?i:m[cg]|ml|g\b|%|tab)))
@@ -20,6 +20,7 @@ PART = re.compile(
     re.VERBOSE,
 )
 IGNORED_IN_WORDS = re.compile(r"(?<=\w)[\s.-]+|\s+")
+UNKNOWN: tuple[str, Any] = ("word", None)
 FRACTIONS = {(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 8)}
 
 
@@ -77,11 +78,7 @@ def _fold_numbers(atoms: list[Atom], text: str) -> Iterator[Atom]:
                 value += following.value
             elif following.kind != "number":
                 break
-            elif (
-                all(spelt)
-                and value >= 20
-                and following.value < (100 if value % 100 == 0 else 10 * (value % 10 == 0))
-            ):
+            elif all(spelt) and value >= 20 and following.value < (100 if value % 100 == 0 else 10 * (value % 10 == 0)):
                 value += following.value
             elif following.value == value and spelt == [False, True]:
                 i += bool(after and after[0].kind == "close")
@@ -106,10 +103,10 @@ class Lexer:
                         self._words[key] = kind, _number(value) if numeric else value
         self._beginnings = {key[:end] for key in self._words for end in range(1, len(key) + 1)}
 
-    def _longest_word(self, parts: list[re.Match[str]], first: int) -> tuple[int, tuple[str, Any] | None]:
+    def _longest_word(self, parts: list[re.Match[str]], first: int) -> tuple[int, tuple[str, Any]]:
         """The longest run of parts from `first` that spells a known word, and what it means."""
         after_number = first > 0 and parts[first - 1].lastgroup == "number"
-        key, best = "", (first, None)
+        key, best = "", (first, UNKNOWN)
         for i in range(first, len(parts)):
             part = parts[i][0].lower()
             if part == "-" and key[-1:].isalnum():
@@ -121,7 +118,7 @@ class Lexer:
             if key not in self._beginnings:
                 break
             if key in self._words:
-                best = i, self._words[key]  # type: ignore[assignment]
+                best = i, self._words[key]
         return best
 
     def __call__(self, text: str, start: int, end: int) -> list[Atom]:
@@ -131,8 +128,10 @@ class Lexer:
         while i < len(parts):
             part = parts[i]
             if part.lastgroup == "word":
-                i, meaning = self._longest_word(parts, i)
-                atoms.append(Atom(*(meaning or ("word", None)), part.start(), parts[i].end()))
+                i, (kind, value) = self._longest_word(parts, i)
+                atoms.append(Atom(kind, value, part.start(), parts[i].end()))
+            elif atoms and atoms[-1].end == part.start() and atoms[-1].kind in ("word", "unit"):
+                atoms[-1] = Atom("word", None, atoms[-1].start, part.end())  # L5, V1
             else:
                 atoms.append(_numeral(part))
             i += 1

@@ -120,6 +120,7 @@ def _laboratory_value(parts: Parts) -> Meaning:
 @rule("(number unit?) (per|for) every? number unit (of|over) word")
 @rule("number times number (?!MEASURED)")
 @rule("number (comma number){2,12} unit?")
+@rule("number per number (?!MEASURED)")
 def _unreadable(parts: Parts) -> Meaning:
     return UNREAD
 
@@ -142,6 +143,12 @@ def _dispensed(parts: Parts) -> Meaning:
     return "quantity", {"value": parts.first("number"), "unit": _unit(parts)}
 
 
+@rule("occasion hash? number (?!MEASURED|to|dash|route|schedule|every)")
+def _ordinal(parts: Parts) -> Meaning:
+    """`cycle 4`."""
+    return ("word", None) if parts.first("occasion") == "cycle" else ("bare", Amount(parts.all("number")))
+
+
 @rule("(beside? number|word) refills | refills (colon|times)? number")
 def _refills(parts: Parts) -> Meaning:
     return "glue", None
@@ -157,7 +164,8 @@ def _divided(parts: Parts) -> Meaning:
     return "divided_into", parts.first("number")
 
 
-@rule("from (number|slashed) (unit (per basis)?|counted|(?=to|schedule|every|multiple|route))")
+@rule("from (number|slashed) (unit (per basis)?|counted|(?=to|close|schedule|every|multiple|route))")
+@rule("from schedule (?=to)")
 def _previous(parts: Parts) -> Meaning:
     unit = "/".join(filter(None, [_unit(parts), parts.first("basis")])) or None
     return "previous", {"value": parts.first("number"), "unit": unit} if parts.all("number") else None
@@ -204,9 +212,7 @@ def _interval(parts: Parts) -> Meaning:
 
 @rule("every RANGE (?!MEASURED|meridiem|oclock|word)")
 def _bare_interval(parts: Parts) -> Meaning:
-    return (
-        _rate(Rate(1, None, *_length(parts))) if set(parts.all("number")) <= set(USUAL_INTERVALS) else UNREAD
-    )
+    return _rate(Rate(1, None, *_length(parts))) if set(parts.all("number")) <= set(USUAL_INTERVALS) else UNREAD
 
 
 @rule("every? schedule ((to|or|dash|per) schedule)?")
@@ -220,11 +226,7 @@ def _fixed_schedule(parts: Parts) -> Meaning:
 
 @rule("(per|a) period (?!ago|beside|course)")
 def _per_period(parts: Parts) -> Meaning:
-    return (
-        ("rate", Rate(1, None, *_length(parts)))
-        if parts.first("period") in ("d", "wk", "mo")
-        else ("time", None)
-    )
+    return ("rate", Rate(1, None, *_length(parts))) if parts.first("period") in ("d", "wk", "mo") else ("time", None)
 
 
 @rule("(for|times) (a|the|more|to){0,3} (RANGE dash? more?|a) period (?!ago) course?")
@@ -257,11 +259,7 @@ def _cycle_days(parts: Parts) -> Meaning:
     days = [int(numbers[0])]
     for before, atom in pairwise(a for a in parts.split("number")[1].atoms if a.kind != "period"):
         if atom.kind == "number":
-            days += (
-                range(days[-1] + 1, int(atom.value) + 1)
-                if before.kind in ("to", "dash")
-                else [int(atom.value)]
-            )
+            days += range(days[-1] + 1, int(atom.value) + 1) if before.kind in ("to", "dash") else [int(atom.value)]
     return "cycle_days", days
 
 
@@ -375,10 +373,7 @@ def to_phrases(atoms: Sequence[Atom]) -> list[Atom]:
     # `10 mg/h` is one amount, while `10 mg/day` is an amount and a schedule.
     atoms = [
         atom._replace(kind="short_period")
-        if atom.kind == "period"
-        and atom.value in ("min", "h")
-        and i > 1
-        and _ends_rate(atoms[i - 2], atoms[i - 1])
+        if atom.kind == "period" and atom.value in ("min", "h") and i > 1 and _ends_rate(atoms[i - 2], atoms[i - 1])
         else atom
         for i, atom in enumerate(atoms)
     ]

@@ -32,9 +32,7 @@ class Step:
     @property
     def is_timed(self) -> bool:
         dosage = self.dosage
-        return any(
-            (dosage["frequency"], dosage["when"], dosage["days"], dosage["times"], dosage["cycle_days"])
-        )
+        return any((dosage["frequency"], dosage["when"], dosage["days"], dosage["times"], dosage["cycle_days"]))
 
     @property
     def is_empty(self) -> bool:
@@ -49,7 +47,7 @@ def _dose(amount: Amount) -> Dose:
     return {"value": amount.values[0], "max": amount.values[1] if amount.span else None, "unit": amount.unit}
 
 
-def _is_strength(step: Step, dosing: Dosing, alone: bool) -> bool:
+def _is_strength(step: Step, dosing: Dosing) -> bool:
     """Whether a step's measured amount describes the product, and not what is taken each time."""
     amount = step.measured
     if not amount or amount.span or dosing["strength"] or step.is_total:
@@ -59,10 +57,8 @@ def _is_strength(step: Step, dosing: Dosing, alone: bool) -> bool:
         return step.counted.unit not in ("mL", "L") and "/" not in (amount.unit or "")
     if dosing["form"] == "patch":
         return True
-    plainly_given = (
-        step.given or dosing["route"] in GIVEN_WHOLE or "/" in (amount.unit or "") or amount.unit == "U"
-    )
-    return alone and (dosing["form"] in SOLID_FORMS or not plainly_given)
+    plainly_given = step.given or dosing["route"] in GIVEN_WHOLE or "/" in (amount.unit or "") or amount.unit == "U"
+    return dosing["form"] in SOLID_FORMS or not plainly_given
 
 
 def _imply_frequency(step: Step) -> None:
@@ -92,16 +88,13 @@ def finish(dosing: Dosing, steps: list[Step]) -> Dosing:
         or (step.sequence > steps[i - 1].sequence and not step.is_empty)
         or (step.is_timed or step.dosage["as_needed"] or step.dosage["alternating"])
     ]
+    amount = steps[0].measured
     alone = sum(bool(step.measured) for step in steps) == 1
-    if (
-        _is_strength(steps[0], dosing, alone)
-        and (alone or steps[0].counted)
-        and (amount := steps[0].measured)
-    ):
-        if all(step.measured in (None, amount) for step in steps):
-            dosing["strength"] = {"values": amount.values, "unit": amount.unit, "per": None}
-            for step in steps:
-                step.measured = None
+    same_product = alone or (steps[0].counted and all(step.measured in (None, amount) for step in steps))
+    if amount and same_product and _is_strength(steps[0], dosing):
+        dosing["strength"] = {"values": amount.values, "unit": amount.unit, "per": None}
+        for step in steps:
+            step.measured = None
     for i, step in enumerate(steps):
         dosage = step.dosage
         amount = step.counted or step.measured
@@ -121,9 +114,7 @@ def finish(dosing: Dosing, steps: list[Step]) -> Dosing:
         if dosage["cycle_days"] == [1] and steps[-1].sequence > step.sequence and not dosage["duration"]:
             dosage["cycle_days"], dosage["duration"] = [], {"value": 1, "unit": "d"}  # `on day 1, then`
         if step.is_exception:
-            steps[0].dosage["days"] = [
-                day for day in steps[0].dosage["days"] or WEEKDAYS if day not in dosage["days"]
-            ]
+            steps[0].dosage["days"] = [day for day in steps[0].dosage["days"] or WEEKDAYS if day not in dosage["days"]]
         _imply_frequency(step)
     for earlier, later in reversed(list(pairwise(steps))):
         if earlier.sequence == later.sequence and not earlier.dosage["duration"]:

@@ -25,7 +25,7 @@ Rows = tuple[np.ndarray, np.ndarray]
 
 
 def build_network(encoder: Model, hidden_width: int = 256) -> Model:
-    heads = {
+    heads: dict[str, Model] = {
         "tags": chain(Model("means", _means), Linear(len(TAGS))),
         "attributes": chain(Model("means", _means), Linear(SWITCH_COLUMNS.stop)),
         "links": chain(Model("pairs", _pairs), Relu(hidden_width), Dropout(0.1), Linear(1)),
@@ -51,7 +51,7 @@ def _means(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Call
     lengths = (ranges[:, 1] - ranges[:, 0]).astype("int32")
     rows = np.repeat(ranges[:, 0] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
     weights = 1 / np.maximum(lengths, 1).astype("float32")[:, None]
-    means = model.ops.reduce_sum(vectors[rows], lengths) * weights  # type: ignore[arg-type]
+    means = model.ops.reduce_sum(vectors[rows], lengths) * weights
 
     def backprop(d_means: np.ndarray) -> np.ndarray:
         d_rows = np.repeat(d_means * weights, lengths, axis=0)
@@ -66,9 +66,7 @@ def _pairs(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Call
     """For each drug range and finding range: both means, their product, the text between, and their distance."""
     vectors, pairs = inputs
     drugs, findings = pairs[:, :2], pairs[:, 2:]
-    between = np.stack(
-        [np.minimum(drugs[:, 1], findings[:, 1]), np.maximum(drugs[:, 0], findings[:, 0])], axis=1
-    )
+    between = np.stack([np.minimum(drugs[:, 1], findings[:, 1]), np.maximum(drugs[:, 0], findings[:, 0])], axis=1)
     means, backprop_means = _means(model, (vectors, np.concatenate([drugs, findings, between])), is_train)
     drug, finding, middle = np.split(means, 3)
     distance = (between[:, 1] - between[:, 0] + 1) * np.sign(findings[:, 0] - drugs[:, 0])
@@ -76,9 +74,7 @@ def _pairs(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Call
 
     def backprop(d_features: np.ndarray) -> np.ndarray:
         d_drug, d_finding, d_product, d_middle = np.split(d_features[:, : -bucket.shape[1]], 4, axis=1)
-        return backprop_means(
-            np.concatenate([d_drug + d_product * finding, d_finding + d_product * drug, d_middle])
-        )
+        return backprop_means(np.concatenate([d_drug + d_product * finding, d_finding + d_product * drug, d_middle]))
 
     return np.hstack([drug, finding, drug * finding, middle, bucket]), backprop
 

@@ -58,9 +58,7 @@ def _load_pieces(model: Model) -> WordPieces:
 def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> tuple[np.ndarray, Callable]:
     """One window a run: int8 scales are set by each run's input, so windows must not share one."""
     if is_train:
-        raise RxvigilError(
-            "An exported encoder cannot be trained. Train with rxvigil.TorchEncoder.v1, then export."
-        )
+        raise RxvigilError("An exported encoder cannot be trained. Train with rxvigil.TorchEncoder.v1, then export.")
     session = model.shims[0].session()  # type: ignore[attr-defined]
     vectors = np.empty((sum(map(len, windows)), model.get_dim("nO")), dtype="float32")
     row = 0

@@ -61,7 +61,7 @@ def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> 
         rows = np.concatenate([np.arange(bounds[i], bounds[i + 1]) for i in group])
         output, backprop = wrapper(WordpieceBatch([], ids, mask.astype("float32"), lengths, None), is_train)
         states, kept = output.last_hidden_state, torch.from_numpy(mask)
-        vectors[rows] = torch2xp(states.detach()[kept])
+        vectors[rows] = torch2xp(states.detach()[kept])  # type: ignore[assignment]
         passes.append((rows, kept, states, backprop))
 
     def backprop_all(d_vectors: Floats2d) -> list:

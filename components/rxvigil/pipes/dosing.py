@@ -1,5 +1,7 @@
 """`rxvigil_dosing`: puts each DRUG entity's dosing in `span._.dosing`."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +13,7 @@ from rxvigil.dosing.lexer import Lexer, builtin_words
 from rxvigil.pipes.doctext import note_text, sentence_bounds
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.sentences import item_marker_end, with_sentences
-from rxvigil.record import DRUG
+from rxvigil.record import DRUG, FINDING, Dosing
 
 
 def _sentences(doc: Doc, text: str) -> list[tuple[int, int, bool]]:
@@ -22,10 +24,16 @@ def _sentences(doc: Doc, text: str) -> list[tuple[int, int, bool]]:
     for first, last in pairwise(sentence_bounds(doc)):
         start = item_marker_end(text, offsets[first])
         after_blank_line = first > 0 and text.count("\n", offsets[first - 1], offsets[first]) > 1
-        sentences.append(
-            (start, offsets[last], start > offsets[first] or after_blank_line or first in headings)
-        )
+        sentences.append((start, offsets[last], start > offsets[first] or after_blank_line or first in headings))
     return sentences
+
+
+def _is_reason(dosing: Dosing, findings: Sequence[int], action: str | None) -> bool:
+    """Whether what follows `for` is why the drug is taken: not `for home`, nor `reduced for neuropathy`."""
+    words = dosing["indication"]
+    if not words or any(dosage["as_needed"] for dosage in dosing["dosages"]):
+        return True
+    return action != "decrease" and bisect_left(findings, words["start"]) < bisect_left(findings, words["end"])
 
 
 class DosingReader(RulePipe):
@@ -40,11 +48,14 @@ class DosingReader(RulePipe):
 
     def __call__(self, doc: Doc) -> Doc:
         spans = [span for span in doc.ents if span.label_ == DRUG]
-        if spans:
-            text = note_text(doc)
-            drugs = [Drug(span.start_char, span.end_char, span._.ingredients or ()) for span in spans]
-            for span, dosing in zip(
-                spans, self._grammar(text, drugs, _sentences(with_sentences(doc), text)), strict=True
-            ):
-                span._.dosing = dosing
+        if not spans:
+            return doc
+        text = note_text(doc)
+        drugs = [Drug(span.start_char, span.end_char, span._.ingredients or ()) for span in spans]
+        dosings = self._grammar(text, drugs, _sentences(with_sentences(doc), text))
+        findings = [span.start_char for span in doc.ents if span.label_ == FINDING]
+        for span, dosing in zip(spans, dosings, strict=True):
+            if not _is_reason(dosing, findings, span._.action):
+                dosing["indication"] = None
+            span._.dosing = dosing
         return doc

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from rxvigil import extensions
+from rxvigil.record import FLAGS
 
 Component = Callable[[Doc], Doc]
 
@@ -51,7 +52,7 @@ def make_terms(nlp: Language, name: str) -> Component:
     default_score_weights={"drug_f": 0.2, "finding_f": 0.1, "status_f": 0.1, "action_f": 0.2, "link_f": 0.4},
 )
 def make_reader(nlp: Language, name: str, model: Model, gate: bool, window: int) -> Component:
-    from rxvigil.pipes.reader import Reader
+    from rxvigil.pipes.reader.component import Reader
 
     return Reader(nlp.vocab, model, name, gate=gate, window=window)
 
@@ -75,16 +76,16 @@ def make_dosing(nlp: Language, name: str) -> Component:
     return DosingReader()
 
 
-@Language.factory("rxvigil_context", assigns=["span._.is_negated", "span._.cues"], requires=["doc.ents"])
+@Language.factory(
+    "rxvigil_context", assigns=[*(f"span._.is_{flag}" for flag in FLAGS), "span._.cues"], requires=["doc.ents"]
+)
 def make_context(nlp: Language, name: str) -> Component:
-    from rxvigil.pipes.context import Context
+    from rxvigil.pipes.context.component import Context
 
     return Context(nlp)
 
 
-@Language.factory(
-    "rxvigil_events", default_config={"threshold": 0.5}, assigns=["doc._.events"], requires=["doc.ents"]
-)
+@Language.factory("rxvigil_events", default_config={"threshold": 0.5}, assigns=["doc._.events"], requires=["doc.ents"])
 def make_events(nlp: Language, name: str, threshold: float) -> Component:
     from rxvigil.pipes.events import EventFinder
 

@@ -15,9 +15,7 @@ LETTER = r"(?:[^\W\d_]|[\u0e31-\u0e4e])"
 WORD = re.compile(rf"{LETTER}+(?:'s)?")
 COLON = re.compile(r"[:：](?!//)")
 # Matched against the text before a colon, reversed: any remark in brackets, then the label.
-LABEL_REVERSED = re.compile(
-    rf"[ \t*_]*(?:\)[^()\n]{{1,40}}\( ?)?({LETTER}(?:{LETTER}|[/&'’-]| (?! )|,(?<= ,))*)"
-)
+LABEL_REVERSED = re.compile(rf"[ \t*_]*(?:\)[^()\n]{{1,40}}\( ?)?({LETTER}(?:{LETTER}|[/&'’-]| (?! )|,(?<= ,))*)")
 WORD_START = re.compile(rf"(?<!{LETTER})(?<![/&'’-]){LETTER}|(?<=[a-z])[A-Z]")
 CAPITALS_AT_END = re.compile(r"(?<![A-Z/&'’-])[A-Z][A-Z /&'’-]*[A-Z]$")
 LINE_START = rf"(?<![^{BREAKS}])"
@@ -72,9 +70,7 @@ class HeadingFinder:
                 for category in group["sections"]:
                     self._sub_labels.setdefault(category, set()).update(group["words"])
         except (KeyError, TypeError, AttributeError, re.error) as error:
-            raise RxvigilError(
-                f"The section rules are not in the form that `get_rules` gives ({error!r})."
-            ) from error
+            raise RxvigilError(f"The section rules are not in the form that `get_rules` gives ({error!r}).") from error
 
     def __call__(self, text: str) -> list[Heading]:
         """The headings in order, each with its colon."""

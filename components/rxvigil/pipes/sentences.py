@@ -24,9 +24,7 @@ UNFINISHED = re.compile(
     r"(?:[,(]|\b(?:and|or|nor|of|to|for|with|without|the|an|any|in|by|from|at|than|that|which|is|was|were"
     r"|has|had|have|but|every|per|denies|denied|(?<!\bif )on|(?<!vitamin )a))$"
 )
-DOSE_START = re.compile(
-    r"[\d.,/-]{1,12} ?(?:m[cg]g?|g|m[lL]|mEq|units?|tab(?:let)?s?|hours|days|weeks|times)\b"
-)
+DOSE_START = re.compile(r"[\d.,/-]{1,12} ?(?:m[cg]g?|g|m[lL]|mEq|units?|tab(?:let)?s?|hours|days|weeks|times)\b")
 WRAPPED_LINE_LENGTH = 55
 
 STOP = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*\s*(?=\S)")
@@ -36,7 +34,7 @@ BULLET = re.compile(r"[-*#>+–—•·▪◦●]|\(?\d{1,2}[.)](?!\d)|[a-z][.)]
 LABEL = re.compile(r"[^\W\d][\w /&'-]{0,40}:")
 HEADING = re.compile(r"(?<![A-Z])(?<![A-Z,/&-] )(?<![/&-])[A-Z]{3}[A-Z /&-]{0,40}:|[•▪◦●]")
 LOST_BREAK = re.compile(BEFORE_LOST_BREAK)
-MARKER = re.compile(r"\d{1,2}[.)]")
+MARKER = re.compile(r"\(?\d{1,2}[.)]")
 
 
 def _stop_ends_sentence(text: str, stop: re.Match[str]) -> bool:
@@ -96,7 +94,7 @@ def split_sentences(doc: Doc) -> Doc:
             if i + 1 < len(tokens):
                 starts[i + 1 + (tokens[i + 1].isspace() and i + 2 < len(tokens))] = False
     starts[0] = True
-    doc.from_array([SENT_START], np.where(starts, 1, -1).astype("uint64"))
+    doc.from_array([SENT_START], np.where(starts, 1, -1).astype("uint64"))  # type: ignore[arg-type]
     return doc
 
 

@@ -23,6 +23,7 @@ LABELS = {"": DRUG, drugs.LAB: ANALYTE, drugs.WORD: AMBIGUOUS}
 MEASURE = re.compile(r"times|x|m?g|mcg|grams?|ml|units?|tabs?|tablets?|pills|days?|weeks?|hours?|to|/")
 # An anion belongs to the name before it. A metal may as well be the next drug or analyte of a list.
 METALS = {"calcium", "magnesium", "potassium"}
+MOST_SUFFIXES = 3
 
 
 class NameMatcher:
@@ -30,9 +31,7 @@ class NameMatcher:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = set(keys)
-        self._beginnings = self._keys | {
-            key[: gap.start()] for key in self._keys for gap in re.finditer(" ", key)
-        }
+        self._beginnings = self._keys | {key[: gap.start()] for key in self._keys for gap in re.finditer(" ", key)}
 
     def __call__(self, keys: Sequence[str], stops: set[int]) -> Iterator[tuple[int, int, str]]:
         position = 0
@@ -42,9 +41,7 @@ class NameMatcher:
             found, key, end = None, keys[start], start + 1
             while key in self._beginnings:
                 numbered = key[-1].isdigit() and " " in key and end > start + 1
-                if key in self._keys and not (
-                    found and numbered and MEASURE.fullmatch("".join(keys[end : end + 1]))
-                ):
+                if key in self._keys and not (found and numbered and MEASURE.fullmatch("".join(keys[end : end + 1]))):
                     found = start, end, key
                 for _ in range(2):  # a hyphen, a full stop or a wrapped line
                     end += end < len(keys) and not keys[end] and end not in stops
@@ -77,7 +74,7 @@ class TermFinder(RulePipe):
 
     def _with_suffixes(self, tokens: Sequence[str], keys: Sequence[str], end: int, stops: set[int]) -> int:
         """Where a name ends once its salt and its brand suffixes are taken in."""
-        while True:
+        for _ in range(MOST_SUFFIXES):
             at = end + (end < len(tokens) and tokens[end] == "-")
             if at >= len(tokens) or at in stops or end in stops:
                 return end
@@ -88,10 +85,9 @@ class TermFinder(RulePipe):
             if not (salt or suffix or (key in drugs.ADDITIONS and capital and not after[:1].isdigit())):
                 return end
             end = at + 1
+        return end
 
-    def _drugs(
-        self, tokens: Sequence[str], keys: Sequence[str], stops: set[int]
-    ) -> list[tuple[int, int, str]]:
+    def _drugs(self, tokens: Sequence[str], keys: Sequence[str], stops: set[int]) -> list[tuple[int, int, str]]:
         found: list[tuple[int, int, str]] = []
         ingredients: frozenset[str] = frozenset()
         for start, end, key in self._match_drugs(keys, stops):

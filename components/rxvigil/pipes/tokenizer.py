@@ -32,7 +32,7 @@ TOKEN = re.compile(
     | (\s+)""",
     re.VERBOSE,
 )
-NUMBERED = re.compile(r"(?<!\d)([1-9]\d?)[.)](?=\s+\S|[^\W\d])")
+NUMBERED = re.compile(r"(?:\((?=\d\d?\)))?(?<!\d)([1-9]\d?)[.)](?=\s+\S|[^\W\d])")
 LONGEST_ITEM = 1500
 
 
@@ -68,11 +68,12 @@ def list_markers(text: str) -> Iterator[tuple[int, int]]:
         else:
             later = [(int(m[1]), s) for m, s in found[at + 1 : at + 9]]
             surer = next(((n, s) for n, s in later if s in ("line", "glued", "opening")), (0, ""))
-            accepted = follows and surer[0] != number
+            opens = setting == "inline" and number == 1 and later[:1] == [(2, "inline")]
+            accepted = opens or (follows and surer[0] != number)
             if setting == "decimal":
                 accepted &= glued or surer == (number + 1, "glued")
             else:
-                accepted &= text[match.end() : match.end() + 3].lstrip()[:1].isupper()
+                accepted &= match[0][-1] == ")" or text[match.end() : match.end() + 3].lstrip()[:1].isupper()
         if accepted:
             last, last_end = number, match.end()
             glued = setting != "line" and not text[match.start() - 1].isspace()

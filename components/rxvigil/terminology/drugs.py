@@ -29,6 +29,7 @@ SUFFIXES = frozenset(
 # Suffixes that add an ingredient. A name with one resolves only if it is listed whole.
 ADDITIONS = frozenset({"d", "dm", "pm", "hct", "hc", "cf"})
 JOINED = re.compile(r" (?:/|\+|&|with|and|w /) ")
+SOUND_ALIKE = str.maketrans("kzx", "css")
 SHORTEST_MISSPELLING = 6
 LONG_NAME = 9
 
@@ -48,10 +49,17 @@ def builtin_drugs() -> tuple[Term, ...]:
     for table in TABLES:
         for row in (DATA / f"{table}.tsv").read_text("utf-8").splitlines()[1:]:
             name, ingredients, caution = row.split("\t")
-            terms.append(
-                Term(name, ingredients.split(" + ") if ingredients else [], caution, table == "regimens")
-            )
+            terms.append(Term(name, ingredients.split(" + ") if ingredients else [], caution, table == "regimens"))
     return tuple(terms)
+
+
+def _sound(name: str) -> str:
+    """A spelling without the choices that cannot be heard: gentamycin and gentamicin are one."""
+    return re.sub(r"(.)\1+", r"\1", name.replace("ph", "f").replace("y", "i"))
+
+
+def _consonants(name: str) -> str:
+    return _sound(re.sub("[aeiouh ]", "", _sound(name)).translate(SOUND_ALIKE))
 
 
 class DrugLexicon:
@@ -71,7 +79,7 @@ class DrugLexicon:
                 if spelling in self.terms:
                     return self.terms[spelling].ingredients
             last = words.pop()
-            if not (last in SALTS or last in SUFFIXES or last.isdigit()):
+            if not (last in SALTS or last in SUFFIXES or (last.isdigit() and len("".join(words[-1:])) > 1)):
                 break
         return None
 
@@ -81,16 +89,16 @@ class DrugLexicon:
         if len(key) < SHORTEST_MISSPELLING or key.split()[-1] in ADDITIONS:
             return None
         allowed = 2 if len(key) >= LONG_NAME else 1
-        near = process.extract(
-            key, self._spellings, scorer=OSA.distance, score_cutoff=allowed + 1, limit=None
-        )
+        near = process.extract(key, self._spellings, scorer=OSA.distance, score_cutoff=allowed + 1, limit=None)
         if not near or near[0][1] > allowed:
             return None
+        near = [match for match in near if _sound(match[0]) == _sound(key)] or near
         best, distance, _ = near[0]
         rivals = {tuple(self.terms[name].ingredients) for name, edits, _ in near if edits <= distance + 1}
         # Prefixes (es-, ar-, dex-) and letters or numbers that stand alone (vitamin B2) tell drugs apart.
         marks = [[word for word in name.split() if len(word) < 3] for name in (key, best)]
         sound = key[0] == best[0] and marks[0] == marks[1] and not key.endswith(best)
+        sound &= not self.terms[best].caution and (distance == 1 or _consonants(key) == _consonants(best))
         return self.terms[best].ingredients if len(rivals) == 1 and sound else None
 
     def ingredients(self, name: str) -> list[str]:

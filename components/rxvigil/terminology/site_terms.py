@@ -32,9 +32,7 @@ def _table(path: Path) -> Iterator[Term]:
     lines = [line for line in text.splitlines() if line.strip()]
     # The delimiter is the one that most rows have; csv.Sniffer is misled by a title or a list of ingredients.
     delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
     except csv.Error as error:
@@ -52,9 +50,7 @@ def _table(path: Path) -> Iterator[Term]:
     seen: dict[str, tuple[int, list[str]]] = {}
     for line, cells in rows:
         if len(cells) <= max(columns) or any(cell for i, cell in enumerate(cells) if i not in columns):
-            raise RxvigilError(
-                f"{path}, line {line}: expected two columns, a name and its ingredients joined by '+'."
-            )
+            raise RxvigilError(f"{path}, line {line}: expected two columns, a name and its ingredients joined by '+'.")
         name, listed = (cells[i] for i in columns)
         if not re.search(r"[^\W\d_]", name):
             raise RxvigilError(f"{path}, line {line}: the name is empty or has no letters.")
@@ -85,15 +81,11 @@ def _release(path: Path, lexicon: DrugLexicon) -> Iterator[Term]:
     """
     folder = path if path.is_dir() else path.parent
     concepts = {
-        row[0]: (row[12], row[14])
-        for row in _rrf(folder, "RXNCONSO.RRF", 18)
-        if row[12] in ("IN", "PIN", "BN")
+        row[0]: (row[12], row[14]) for row in _rrf(folder, "RXNCONSO.RRF", 18) if row[12] in ("IN", "PIN", "BN")
     }
     if not concepts:
         raise RxvigilError(f"{folder}: RXNCONSO.RRF holds no RxNorm ingredient or brand names.")
-    ingredients = defaultdict(
-        set, {cui: {name.lower()} for cui, (kind, name) in concepts.items() if kind == "IN"}
-    )
+    ingredients = defaultdict(set, {cui: {name.lower()} for cui, (kind, name) in concepts.items() if kind == "IN"})
     for row in _rrf(folder, "RXNREL.RRF", 16):
         # A row says that its second concept is the RELA of its first.
         if row[7] in ("tradename_of", "form_of") and row[0] in concepts and row[4] in concepts:

@@ -20,12 +20,11 @@ LISTED_FINDING = 0.05
 NUMBER = r"\d[\d.,]*"
 MEASURED_IN_BLOOD = re.compile(
     rf"""[ -]+(?:levels?|trough|peak|concentration|screen|assay|panel|antibod(?:y|ies)|deficien\w+|resistan\w+)\b
-    | (?:[ :=]|is\b|was\b|of\b|at\b){{1,5}}{NUMBER}\ ?(?:[mnpuµ]?c?g|meq|[mnpuµ]mol|m?i?u)\ ?/\ ?[dm]?l\b(?![ ]*(?:sol|susp|inj|syr|elix|oral|iv))""",
+    | (?:[ :=]|is\b|was\b|of\b|at\b){{1,5}}{NUMBER}\ ?(?:[mnpuµ]?c?g|meq|[mnpuµ]mol|m?i?u)\ ?/\ ?[dm]?l\b
+      (?![ ]*(?:sol|susp|inj|syr|elix|oral|iv))""",
     re.VERBOSE | re.IGNORECASE,
 )
-DOSED = re.compile(
-    rf"[ :(-]{{0,3}}{NUMBER} ?(?:mc?g|meq|iu|units?)\b(?! ?(?:/ ?[dm]?l|%|percent))", re.IGNORECASE
-)
+DOSED = re.compile(rf"[ :(-]{{0,3}}{NUMBER} ?(?:mc?g|meq|iu|units?)\b(?! ?(?:/ ?[dm]?l|%|percent))", re.IGNORECASE)
 
 
 def _belief(tags: Tags, start: int, end: int, label: str) -> float | None:
@@ -65,9 +64,7 @@ def _is_drug(term: Span, belief: float, text: str) -> bool:
     measured = MEASURED_IN_BLOOD.match(text, term.end_char)
     if term.label_ == DRUG:
         return not measured or belief > 0.95
-    return not measured and (
-        belief > DOUBTFUL_DRUG or bool(DOSED.match(text, term.end_char) and belief > 0.01)
-    )
+    return not measured and (belief > DOUBTFUL_DRUG or bool(DOSED.match(text, term.end_char) and belief > 0.01))
 
 
 def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
@@ -93,9 +90,7 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
             while start < end and taken[start]:  # `Coumadin coagulopathy`
                 start += 1
         start, end = _trimmed(doc, start, end)
-        if label == FINDING or (
-            (start, end) not in refused and (_belief(tags, start, end, DRUG) or 0) > UNLISTED_DRUG
-        ):
+        if label == FINDING or ((start, end) not in refused and (_belief(tags, start, end, DRUG) or 0) > UNLISTED_DRUG):
             take(start, end, label)
     for term in terms:
         belief = _belief(tags, term.start, term.end, FINDING)

@@ -15,11 +15,11 @@ from thinc.api import Model, Optimizer
 
 from rxvigil.neural import network
 from rxvigil.neural.pieces import WordPieces
-from rxvigil.pipes import learning
-from rxvigil.pipes.gate import stretches_to_read
-from rxvigil.pipes.mentions import choose_mentions
-from rxvigil.pipes.queries import mention_rows, pair_rows
-from rxvigil.pipes.windows import Window, plan_windows, token_rows
+from rxvigil.pipes.reader import learning
+from rxvigil.pipes.reader.gate import stretches_to_read
+from rxvigil.pipes.reader.mentions import choose_mentions
+from rxvigil.pipes.reader.queries import mention_rows, pair_rows
+from rxvigil.pipes.reader.windows import Window, plan_windows, token_rows
 from rxvigil.record import DRUG, STATUSES
 
 WEAKEST_LINK = 0.01
@@ -30,7 +30,7 @@ QUERIES_AT_ONCE = 256
 class Reader(TrainablePipe):
     def __init__(self, vocab: Vocab, model: Model, name: str, *, gate: bool, window: int) -> None:
         self.vocab, self.model, self.name = vocab, model, name
-        self.cfg = {}
+        self.cfg: dict[str, Any] = {}
         self.gate, self.window = gate, window
         self._pieces: WordPieces | None = None
 
@@ -60,9 +60,7 @@ class Reader(TrainablePipe):
         pairs = pair_rows(windows, mentions)
         scores = self._ask("links", vectors, [rows for _, rows in pairs])
         doc._.links = [
-            [*pair, round(score, 3)]
-            for (pair, _), (score,) in zip(pairs, scores, strict=True)
-            if score >= WEAKEST_LINK
+            [*pair, round(score, 3)] for (pair, _), (score,) in zip(pairs, scores, strict=True) if score >= WEAKEST_LINK
         ]
         return doc
 
@@ -74,9 +72,7 @@ class Reader(TrainablePipe):
             except Exception as error:
                 self.get_error_handler()(self.name, self, [doc], error)
 
-    def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
-    ) -> None:
+    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         self.model.initialize()
 
     def update(

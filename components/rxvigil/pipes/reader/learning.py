@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from rxvigil.neural import network
-from rxvigil.pipes.queries import mention_rows, pair_rows
-from rxvigil.pipes.windows import Window, token_rows
+from rxvigil.pipes.reader.queries import mention_rows, pair_rows
+from rxvigil.pipes.reader.windows import Window, token_rows
 from rxvigil.record import DRUG, FINDING, FLAGS, STATUSES
 
 TRUE_LINK_WEIGHT = 3.0
@@ -57,8 +57,7 @@ def targets(reference: Doc, windows: Sequence[Window]) -> dict[str, list[Target]
             for span, rows in mention_rows(windows, mentions)
         ],
         "links": [
-            Target(rows, *(true_link if pair in links else false_link))
-            for pair, rows in pair_rows(windows, mentions)
+            Target(rows, *(true_link if pair in links else false_link)) for pair, rows in pair_rows(windows, mentions)
         ],
     }
 

@@ -7,8 +7,8 @@ from spacy.attrs import IDX
 from spacy.tokens import Doc
 
 from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.reader.windows import Range
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
-from rxvigil.pipes.windows import Range
 from rxvigil.record import DRUG
 
 DRUG_SECTIONS = {"medications", "allergies"}
@@ -24,9 +24,7 @@ SIGNS = re.compile(
     re.VERBOSE,
 )
 # A name in running text that the lexicon did not match: `on Zyntrava`, `given Corlantis`.
-NAMED = re.compile(
-    r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})"
-)
+NAMED = re.compile(r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})")
 BEFORE, AFTER = 1, 1
 
 

@@ -15,8 +15,9 @@ from spacy.tokens import Doc
 
 from rxvigil import extensions
 from rxvigil.errors import RxvigilError
-from rxvigil.pipes import layout, sections
-from rxvigil.pipes.cues import CueMatcher, Cues, Mention
+from rxvigil.pipes import sections
+from rxvigil.pipes.context import layout
+from rxvigil.pipes.context.cues import CueMatcher, Cues, Mention
 from rxvigil.pipes.doctext import note_text, sentence_bounds
 from rxvigil.pipes.headings import UNKNOWN, Heading, HeadingFinder
 from rxvigil.pipes.rule_pipe import RulePipe
@@ -24,7 +25,7 @@ from rxvigil.pipes.sentences import LINE_BREAK, sentence_offsets
 from rxvigil.pipes.tokenizer import list_markers
 from rxvigil.record import FLAGS
 
-RULES = Path(__file__).parent / "rules" / "context.json"
+RULES = Path(__file__).parent.parent / "rules" / "context.json"
 # ConText is quadratic in a sentence's cues, so a run-on sentence is read a stretch at a time.
 STRETCH = 500
 REACH_BEFORE = 500
@@ -109,9 +110,7 @@ class Context(RulePipe):
         `max_scope` counts words and punctuation marks.
         """
         if category not in (*FLAGS, "terminate", "pseudo"):
-            raise RxvigilError(
-                f"{category!r} is no category. Use one of {', '.join(FLAGS)}, terminate, pseudo."
-            )
+            raise RxvigilError(f"{category!r} is no category. Use one of {', '.join(FLAGS)}, terminate, pseudo.")
         if isinstance(phrases, str):
             raise RxvigilError("Give the phrases as a list, not as one string.")
         group = {
@@ -167,9 +166,7 @@ class Context(RulePipe):
                 inherited = self._matcher.reaching_end(text, (lead_start, lead_end), ignore=ignore)
             answers = layout.answers(text, start, end, [mention[:2] for mention in group])
             ignore += [answer[:2] for answer in answers]
-            found = self._matcher(
-                text, (start, end), group, inherited=inherited, heading=heading, ignore=ignore
-            )
+            found = self._matcher(text, (start, end), group, inherited=inherited, heading=heading, ignore=ignore)
             for mention, cues in zip(group, found, strict=True):
                 answer = next((a for a in answers if a.first <= mention.start < a.last), None)
                 if answer and answer.negated:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from spacy.tokens import Span
 
-from rxvigil.pipes.windows import LONGEST_LINK, Range, Window, best_window
+from rxvigil.pipes.reader.windows import LONGEST_LINK, Range, Window, best_window
 from rxvigil.record import DRUG, FINDING
 
 
@@ -18,7 +18,7 @@ def mention_rows(windows: Sequence[Window], mentions: Sequence[Span]) -> list[tu
 def pair_rows(windows: Sequence[Window], mentions: Sequence[Span]) -> list[tuple[Range, tuple[int, ...]]]:
     """The first tokens of each drug and finding that are near each other in one window, with their rows."""
     findings = [(span.start, span.end) for span in mentions if span.label_ == FINDING]
-    pairs = []
+    pairs: list[tuple[Range, tuple[int, ...]]] = []
     for drug in ((span.start, span.end) for span in mentions if span.label_ == DRUG):
         first = bisect_left(findings, (drug[0] - LONGEST_LINK, 0))
         for finding in findings[first : bisect_left(findings, (drug[1] + LONGEST_LINK, 0))]:

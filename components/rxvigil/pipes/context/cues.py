@@ -81,9 +81,7 @@ def _cuts_into(match: Match, targets: list[Mention]) -> bool:
     """`no change in` gives way to `no` where the mention is `change in bowel habit`."""
     if match.rule.metadata["swallowed"]:
         return False
-    return any(
-        match.start < target.start < match.end or match.start < target.end < match.end for target in targets
-    )
+    return any(match.start < target.start < match.end or match.start < target.end < match.end for target in targets)
 
 
 def _outside_mentions(matches: list[Match], targets: list[Mention]) -> list[Match]:
@@ -166,15 +164,11 @@ class CueMatcher:
             prune=False,
         )
         # A token pattern, since spaCy warns at every call of a Matcher that has none.
-        self._matcher.add(
-            [ConTextRule(";", "clause", [{"ORTH": ";"}], "TERMINATE", metadata={"swallowed": False})]
-        )
+        self._matcher.add([ConTextRule(";", "clause", [{"ORTH": ";"}], "TERMINATE", metadata={"swallowed": False})])
         try:
             self._words = {word: word for word in [*"();:,", "and", "or"]}
             self._words |= {word: same[0] for same in rules["synonyms"] for word in same}
-            self._stops = {
-                flag: {marker.upper() for marker in rules["terminated_by"].get(flag, ())} for flag in FLAGS
-            }
+            self._stops = {flag: {marker.upper() for marker in rules["terminated_by"].get(flag, ())} for flag in FLAGS}
             self._sections = {
                 category: self._rule(category, {**group, "direction": "forward"}, {})
                 for category, group in rules["sections"].items()
@@ -220,9 +214,7 @@ class CueMatcher:
         start, end = sentence
         size = end - start
         shifted = [(first - start, last - start) for first, last in ignore]
-        [cues] = self(
-            f"{text[start:end]} x", (0, size + 2), [Mention(size + 1, size + 2, "")], ignore=shifted
-        )
+        [cues] = self(f"{text[start:end]} x", (0, size + 2), [Mention(size + 1, size + 2, "")], ignore=shifted)
         return {flag: (first + start, last + start) for flag, (first, last) in cues.items()}
 
     def __call__(
@@ -252,9 +244,7 @@ class CueMatcher:
         ]
         # Full stops on both sides let a phrase ask for the edge of the sentence.
         padded = self._matcher(Doc(self._vocab, words=[".", *words, "."])) if words else []
-        matches = [
-            Match(max(start - 1, 0), min(end - 1, len(words)), self._rules[key]) for key, start, end in padded
-        ]
+        matches = [Match(max(start - 1, 0), min(end - 1, len(words)), self._rules[key]) for key, start, end in padded]
         matches = [match for match in matches if match.start < match.end and not _cuts_into(match, targets)]
         matches = _outside_mentions(_without_overlaps(matches), targets)
         results = [

@@ -11,9 +11,7 @@ NO = r"no|n|none|nil|never|denie[sd]|negative|neg|absent|not (?:present|reported
 YES = r"yes|y|present|positive|pos|true"
 REMARK = r"(?: (?:noted|reported|seen|today|now|currently|at present|at this time|per patient|any))?"
 # The answer must be all that the field holds: `Rash: no`, but not `Rash: no better`.
-FIELD_END = (
-    r"(?= ?(?:$|[\n\r\t,;.|(])|  | since | [\w/-]{2,20}(?: [a-z]{2,20})?[:?] ?(?:yes|no|none|denies|\d)\b)"
-)
+FIELD_END = r"(?= ?(?:$|[\n\r\t,;.|(])|  | since | [\w/-]{2,20}(?: [a-z]{2,20})?[:?] ?(?:yes|no|none|denies|\d)\b)"
 FIELD = re.compile(
     rf"(?:[:=?]|(?<=\s)[-–—]|[-–—](?= )|\t|\|)\s{{0,12}}(?:"
     rf"(?:(?P<no>{NO})|{YES}){REMARK}{FIELD_END}"
@@ -126,9 +124,7 @@ def lead_ins(text: str, bounds: Sequence[int], headings: set[int]) -> dict[int, 
             # Without bullets, the list is the short lines up to a blank line, a label or a full stop.
             line = text[start : bounds[item + 1]].rstrip()
             ended = BLANK_LINE.search(previous) or previous.rstrip().endswith(".")
-            if ":" in line or (
-                item > lead + 1 and (ended or len(line) > LONGEST_PLAIN_ITEM or line.endswith("."))
-            ):
+            if ":" in line or (item > lead + 1 and (ended or len(line) > LONGEST_PLAIN_ITEM or line.endswith("."))):
                 break
             governed[item] = lead
     return governed

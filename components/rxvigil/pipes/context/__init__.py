@@ -1,0 +1,1 @@
+"""`rxvigil_context`: ConText cues, and the layout of lists and forms."""

@@ -1,0 +1,44 @@
+import pytest
+import spacy
+
+# The reader's probability for every pair, and the events that the wording then leaves.
+CASES = {
+    "a cause lifts a weak link": (
+        "Cough, most likely due to her lisinopril.",
+        0.3,
+        [("lisinopril", "Cough")],
+    ),
+    "after the dosing": (
+        "Zocor 20 mg daily was stopped because of severe myalgia.",
+        0.3,
+        [("Zocor", "myalgia")],
+    ),
+    "a list of effects": (
+        "Codeine causes nausea and rash.",
+        0.3,
+        [("Codeine", "nausea"), ("Codeine", "rash")],
+    ),
+    "no wording": ("Cough and takes lisinopril.", 0.3, []),
+    "not across sentences": ("He has a cough. From lisinopril we move on.", 0.3, []),
+    "a treatment sinks a link": ("Gout, treated with colchicine.", 0.85, []),
+    "a reason for as-needed use": ("Zofran 4 mg p.r.n. nausea.", 0.85, []),
+    "the reader alone": ("On Zocor he had myalgia.", 0.95, [("Zocor", "myalgia")]),
+    "a denied effect": ("No cough from lisinopril.", 0.95, []),
+    "a drug named twice": ("Zocor was tried. On simvastatin he had myalgia.", 0.95, [("Zocor", "myalgia")]),
+}
+
+
+@pytest.fixture(scope="module")
+def later(blank, tmp_path_factory):
+    blank("ingredients", "dosing", "context", "events").to_disk(path := tmp_path_factory.mktemp("events"))
+    return spacy.load(path)
+
+
+@pytest.mark.parametrize(("text", "probability", "events"), CASES.values(), ids=list(CASES))
+def test_wording_moves_the_readers_score(text, probability, events, rules, later):
+    doc = rules(text)
+    doc.ents = list(doc.spans["terms"])
+    drugs, findings = ([span.start for span in doc.ents if span.label_ == label] for label in ("DRUG", "FINDING"))
+    doc._.links = [[drug, finding, probability] for drug in drugs for finding in findings]
+    assert doc._.links
+    assert [(doc[event["drug"]].text, doc[event["finding"]].text) for event in later(doc)._.events] == events
