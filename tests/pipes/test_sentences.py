@@ -7,6 +7,7 @@ CASES = {
     "titles": "Seen by Dr. Lane and Mrs. Ito today.",
     "dotted dosing": "Lasix 20 mg p.o. q.6h. p.r.n. edema. |Return soon.",
     "dosing then a sentence": "Lasix 20 mg b.i.d. |She agrees.",
+    "a route before a name": "She is on p.o. Lasix, now changed to i.v. |She agrees.",
     "dosing then capitals": "Lasix 20 mg p.o. BID",
     "glued list": "MEDS:|1. Aspirin daily.|2. Zocor 20 mg.|3. Fish oil.",
     "inline list": "Meds: |1. Aspirin 81 mg |2. Zocor",

@@ -281,7 +281,8 @@ class Composer:
             self.step.counted = self.step.counted._replace(unit=unit)
 
     def prn(self, _: object) -> None:
-        self.step.dosage["as_needed"] = True
+        if "change" not in self.joiners or self.is_change:  # not `titrate as needed`
+            self.step.dosage["as_needed"] = True
 
     def clock_time(self, time: str) -> None:
         self.step.dosage["times"].append(time)

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 Words = Mapping[str, str | Mapping[str, str]]
@@ -91,15 +92,25 @@ def _fold_numbers(atoms: list[Atom], text: str) -> Iterator[Atom]:
             yield Atom("word" if kind == "scale" else kind, value, start, end)
 
 
+def _is_one_word(parts: list[re.Match[str]]) -> bool:
+    """`p.o.`, `p. o.` and `bed time` are one word each; the start of `IV p.r.n.` is not `IVP`."""
+    spaced = [any(map(str.isspace, a.string[a.end() : b.start()])) for a, b in pairwise(parts)]
+    lengths = [len(part[0]) for part in parts]
+    return not any(spaced) or min(lengths) > 2 or (all(spaced) and max(lengths) == 1)
+
+
 class Lexer:
     def __init__(self, languages: Mapping[str, Words]) -> None:
         self._words: dict[str, tuple[str, Any]] = {}
+        self._spaced: set[str] = set()
         for words in languages.values():
             for kind, entry in words.items():
                 for value, spellings in entry.items() if isinstance(entry, Mapping) else [("", entry)]:
                     numeric = kind in ("number", "fraction", "scale", "multiple")
                     for spelling in re.split(r",\s", spellings):
                         key = IGNORED_IN_WORDS.sub("", spelling.lower())
+                        if " " in spelling:
+                            self._spaced.add(key)
                         self._words[key] = kind, _number(value) if numeric else value
         self._beginnings = {key[:end] for key in self._words for end in range(1, len(key) + 1)}
 
@@ -117,7 +128,7 @@ class Lexer:
             key += part
             if key not in self._beginnings:
                 break
-            if key in self._words:
+            if key in self._words and (key in self._spaced or _is_one_word(parts[first : i + 1])):
                 best = i, self._words[key]
         return best
 

@@ -145,8 +145,8 @@ def _dispensed(parts: Parts) -> Meaning:
 
 @rule("occasion hash? number (?!MEASURED|to|dash|route|schedule|every)")
 def _ordinal(parts: Parts) -> Meaning:
-    """`cycle 4`."""
-    return ("word", None) if parts.first("occasion") == "cycle" else ("bare", Amount(parts.all("number")))
+    """`cycle 4` and `dose 6` count occasions."""
+    return "word", None
 
 
 @rule("(beside? number|word) refills | refills (colon|times)? number")

@@ -98,9 +98,11 @@ def finish(dosing: Dosing, steps: list[Step]) -> Dosing:
     for i, step in enumerate(steps):
         dosage = step.dosage
         amount = step.counted or step.measured
-        if step.counted and step.measured and step.counted.unit in ("mL", "L"):
+        if step.counted and step.measured and (step.counted.unit in ("mL", "L") or "/" in (step.measured.unit or "")):
             amount = step.measured
-        elif step.counted and step.measured and not step.measured.span:  # tablets of differing strengths
+        elif (
+            step.counted and step.measured and not step.measured.span and not dosing["strength"]
+        ):  # tablets of differing strengths
             amount = step.measured._replace(
                 values=[count * step.measured.values[0] for count in step.counted.values],
                 span=step.counted.span,

@@ -19,6 +19,9 @@ CARRIES_ON = re.compile(
     r"(?:PRN|P\.R\.N|[BTQ]\.?I\.?D|Q\.?(?:D|HS|H\.S|AM|PM|\d+)|P\.?O|IV|IM|OU|OD|OS|AND|OR"
     r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?)(?![A-Za-z])"
 )
+# `on p.o. Lasix` goes on, but `changed to p.o. She` does not.
+LEADS_IN = re.compile(r"\b(?:on|with|to|of|some|uses?|given|takes?|start(?:ed)?|continued?|received) $")
+OPENER = re.compile(r"(?:S?[Hh]e|H[ei][rs]|The[ynr]?e?|This|We|I[tfn]?|A[nst]?|On|No|Patient|Will|After|Follow)\b")
 # A line that ends in one of these was wrapped, however short it is.
 UNFINISHED = re.compile(
     r"(?:[,(]|\b(?:and|or|nor|of|to|for|with|without|the|an|any|in|by|from|at|than|that|which|is|was|were"
@@ -52,7 +55,9 @@ def _stop_ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if glued:
         return following.isupper() and text[stop.end() + 1 : stop.end() + 2] != "."
     if SHORTENED.fullmatch(word.lower()) or (len(word) == 1 and word.isalpha()):
-        return following.isupper() and not CARRIES_ON.match(text, stop.end())
+        leads_to_name = last and "." in word and LEADS_IN.search(text, max(last.start() - 12, 0), last.start())
+        carries_on = CARRIES_ON.match(text, stop.end()) or (leads_to_name and not OPENER.match(text, stop.end()))
+        return following.isupper() and not carries_on
     return True
 
 
