@@ -8,6 +8,8 @@ CASES = {
     "dotted dosing": "Lasix 20 mg p.o. q.6h. p.r.n. edema. |Return soon.",
     "dosing then a sentence": "Lasix 20 mg b.i.d. |She agrees.",
     "a route before a name": "She is on p.o. Lasix, now changed to i.v. |She agrees.",
+    "all capitals": "LASIX 20 MG P.O. DAILY. |SHE AGREES.",
+    "no-break spaces": "On\xa0p.o.\xa0Lasix.\xa0|She agrees.",
     "dosing then capitals": "Lasix 20 mg p.o. BID",
     "glued list": "MEDS:|1. Aspirin daily.|2. Zocor 20 mg.|3. Fish oil.",
     "inline list": "Meds: |1. Aspirin 81 mg |2. Zocor",

@@ -12,6 +12,7 @@ TABLES = {
     "Zorblex;Metformin HCl\r\n\r\nDuo Z;amlodipine/valsartan\r\n",
     "quoted": '"Zorblex", "metformin"\n"Duo Z","amlodipine, valsartan"\n',
     "columns the other way": "ingredient,name\nmetformin,Zorblex\namlodipine+valsartan,Duo Z\n",
+    "a column of remarks": "name,ingredients,note\nZorblex,metformin,new\nDuo Z,amlodipine+valsartan,\n",
     "empty edge columns": ",name,ingredients,\n,Zorblex,metformin,\n,Duo Z,amlodipine+valsartan,\n",
 }
 FAULTS = {

@@ -1,31 +1,47 @@
 """Quick views of a Doc. spaCy rebuilds `doc.text` from Token objects on every access."""
 
+import re
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
-_views: WeakKeyDictionary[Doc, tuple[list[str], str]] = WeakKeyDictionary()
+ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 
 
-def _view(doc: Doc) -> tuple[list[str], str]:
+class _View(NamedTuple):
+    words: list[str]
+    exact: str
+    plain: str
+
+
+_views: WeakKeyDictionary[Doc, _View] = WeakKeyDictionary()
+
+
+def _view(doc: Doc) -> _View:
     view = _views.get(doc)
-    if view is None or len(view[0]) != len(doc):
+    if view is None or len(view.words) != len(doc):
         strings = doc.vocab.strings
         tokens = [strings[orth] for orth in doc.to_array(ORTH).tolist()]
         spaces = doc.to_array(SPACY).tolist()
         text = "".join([word + " " if space else word for word, space in zip(tokens, spaces, strict=True)])
-        view = _views[doc] = tokens, text
+        view = _views[doc] = _View(tokens, text, ODD_SPACE.sub(" ", text))
     return view
 
 
 def words(doc: Doc) -> list[str]:
-    return _view(doc)[0]
+    return _view(doc).words
+
+
+def exact_text(doc: Doc) -> str:
+    return _view(doc).exact
 
 
 def note_text(doc: Doc) -> str:
-    return _view(doc)[1]
+    """The text for rules to match: the same offsets, with no-break and other spaces as plain ones."""
+    return _view(doc).plain
 
 
 def sentence_bounds(doc: Doc) -> list[int]:

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from rxvigil.dosing.attach import Drug, Grammar
 from rxvigil.dosing.lexer import Lexer, builtin_words
-from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.doctext import exact_text, sentence_bounds
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.sentences import item_marker_end, with_sentences
 from rxvigil.record import DRUG, FINDING, Dosing
@@ -50,7 +50,7 @@ class DosingReader(RulePipe):
         spans = [span for span in doc.ents if span.label_ == DRUG]
         if not spans:
             return doc
-        text = note_text(doc)
+        text = exact_text(doc)
         drugs = [Drug(span.start_char, span.end_char, span._.ingredients or ()) for span in spans]
         dosings = self._grammar(text, drugs, _sentences(with_sentences(doc), text))
         findings = [span.start_char for span in doc.ents if span.label_ == FINDING]

@@ -5,7 +5,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from rxvigil.pipes.doctext import note_text
+from rxvigil.pipes.doctext import exact_text
 from rxvigil.record import DRUG, FINDING, FLAGS, FORMAT_VERSION, Record, empty_dosing, excerpt
 
 
@@ -14,7 +14,7 @@ class RecordWriter:
         self._nlp = nlp
 
     def __call__(self, doc: Doc) -> Doc:
-        text = note_text(doc)
+        text = exact_text(doc)
         medications: list[Any] = []
         findings: list[Any] = []
         places: dict[int, int] = {}

@@ -20,14 +20,14 @@ CARRIES_ON = re.compile(
     r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?)(?![A-Za-z])"
 )
 # `on p.o. Lasix` goes on, but `changed to p.o. She` does not.
-LEADS_IN = re.compile(r"\b(?:on|with|to|of|some|uses?|given|takes?|start(?:ed)?|continued?|received) $")
+LEADS_IN = re.compile(r"\b(?:on|with|to|of|some|uses?|given|takes?|start(?:ed)?|continued?|received) $", re.IGNORECASE)
 OPENER = re.compile(r"(?:S?[Hh]e|H[ei][rs]|The[ynr]?e?|This|We|I[tfn]?|A[nst]?|On|No|Patient|Will|After|Follow)\b")
 # A line that ends in one of these was wrapped, however short it is.
 UNFINISHED = re.compile(
     r"(?:[,(]|\b(?:and|or|nor|of|to|for|with|without|the|an|any|in|by|from|at|than|that|which|is|was|were"
-    r"|has|had|have|but|every|per|denies|denied|(?<!\bif )on|(?<!vitamin )a))$"
+    r"|has|had|have|but|every|q|per|denies|denied|(?<!\bif )on|(?<!vitamin )a))$"
 )
-DOSE_START = re.compile(r"[\d.,/-]{1,12} ?(?:m[cg]g?|g|m[lL]|mEq|units?|tab(?:let)?s?|hours|days|weeks|times)\b")
+MID_SENTENCE = re.compile(r"[\d(]")
 WRAPPED_LINE_LENGTH = 55
 
 STOP = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*\s*(?=\S)")
@@ -57,7 +57,8 @@ def _stop_ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if SHORTENED.fullmatch(word.lower()) or (len(word) == 1 and word.isalpha()):
         leads_to_name = last and "." in word and LEADS_IN.search(text, max(last.start() - 12, 0), last.start())
         carries_on = CARRIES_ON.match(text, stop.end()) or (leads_to_name and not OPENER.match(text, stop.end()))
-        return following.isupper() and not carries_on
+        all_capitals = word.isupper() and text[stop.end() : stop.end() + 2].isupper()  # headings are found apart
+        return following.isupper() and not (carries_on or all_capitals)
     return True
 
 
@@ -69,7 +70,7 @@ def _break_ends_sentence(text: str, gap: re.Match[str], line_start: int) -> bool
         return True
     if UNFINISHED.search(line[-12:]):
         return False
-    carries_on = text[after : after + 1].islower() or DOSE_START.match(text, after)
+    carries_on = text[after : after + 1].islower() or MID_SENTENCE.match(text, after) or CARRIES_ON.match(text, after)
     return not (len(line) >= WRAPPED_LINE_LENGTH and carries_on)
 
 

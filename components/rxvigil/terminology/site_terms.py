@@ -13,7 +13,7 @@ from rxvigil.terminology.drugs import WORD, DrugLexicon, Term
 from rxvigil.terminology.names import name_key
 
 DELIMITERS = "\t,;|"
-HEADER = re.compile(r".*\b(?:ingredients?|generics?|substances?)\b.*", re.IGNORECASE)
+HEADER = re.compile(r"^(?:active |drug )?(?:ingredient|generic|substance)(?:s|\(s\)| names?)?$", re.IGNORECASE)
 BETWEEN_INGREDIENTS = re.compile(r"[+/;|,]| and ")
 
 
@@ -38,18 +38,19 @@ def _table(path: Path) -> Iterator[Term]:
     except csv.Error as error:
         raise RxvigilError(f"{path}, line {reader.line_num}: {error}.") from None
 
-    columns = [0, 1]
+    columns = headed = [0, 1]
     for at, (_, cells) in enumerate(rows[:10]):
         named = [i for i, cell in enumerate(cells) if cell]
-        if len(named) == 2 and any(HEADER.fullmatch(cells[i].replace("_", " ")) for i in named):
-            swapped = not HEADER.fullmatch(cells[named[1]].replace("_", " "))
-            columns, rows = named[::-1] if swapped else named, rows[at + 1 :]
+        marked = [i for i in named if HEADER.search(cells[i].replace("_", " "))]
+        if marked and len(named) > 1:
+            columns = [next(i for i in named if i != marked[-1]), marked[-1]]
+            headed, rows = named, rows[at + 1 :]
             break
     if not rows:
         raise RxvigilError(f"{path}: the table has no names. Each row needs a name and its ingredients.")
     seen: dict[str, tuple[int, list[str]]] = {}
     for line, cells in rows:
-        if len(cells) <= max(columns) or any(cell for i, cell in enumerate(cells) if i not in columns):
+        if len(cells) <= max(columns) or any(cell for i, cell in enumerate(cells) if i not in headed):
             raise RxvigilError(f"{path}, line {line}: expected two columns, a name and its ingredients joined by '+'.")
         name, listed = (cells[i] for i in columns)
         if not re.search(r"[^\W\d_]", name):
