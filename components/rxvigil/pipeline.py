@@ -19,6 +19,7 @@ COMPONENTS = (
     READER,
     "rxvigil_ingredients",
     "rxvigil_dosing",
+    "rxvigil_actions",
     "rxvigil_context",
     "rxvigil_events",
     "rxvigil_record",

@@ -83,6 +83,7 @@ class Medication(Excerpt, Dosing):
     ingredients: list[str]
     status: str | None
     action: str | None
+    cues: dict[str, list[int]]
     scores: dict[str, float]
 
 

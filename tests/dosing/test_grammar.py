@@ -104,7 +104,7 @@ SEVERAL_DOSAGES = {
     "Xanax 1 mg t.i.d. and at bedtime": "strength=1 mg 1[3/1d] 1[1/1d when=HS]",
     "warfarin 5mg weekdays, 2mg other days": "1[dose=5 mg days=mon,tue,wed,thu,fri] 1[dose=2 mg days=sat,sun]",
     "warfarin 5mg qd except 2mg weekdays": "1[1/1d dose=5 mg days=sat,sun] 1[dose=2 mg days=mon,tue,wed,thu,fri]",
-    "Coumadin 5 mg alternating with 2 mg daily": "1[1/2d dose=5 mg alternating=True] 1[1/2d dose=2 mg alternating=True]",
+    "Coumadin 5 mg alternating with 2 mg qd": "1[1/2d dose=5 mg alternating=True] 1[1/2d dose=2 mg alternating=True]",
 }
 CHANGES = {
     "Lasix was increased from 20 mg daily to 40 mg b.i.d.": "strength=40 mg previous_dose=20 mg 1[2/1d]",

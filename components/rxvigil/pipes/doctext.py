@@ -5,7 +5,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START, SPACY
+from spacy.attrs import IDX, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
 ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
@@ -49,3 +49,8 @@ def sentence_bounds(doc: Doc) -> list[int]:
     if not len(doc):
         return [0]
     return [0, *(np.flatnonzero(doc.to_array(SENT_START)[1:] == 1) + 1).tolist(), len(doc)]
+
+
+def sentence_characters(doc: Doc) -> list[int]:
+    """The character at which each sentence starts, then the length of the text."""
+    return [*doc.to_array(IDX)[sentence_bounds(doc)[:-1]].tolist(), len(exact_text(doc))]

@@ -1,12 +1,13 @@
 """`rxvigil_dosing`: puts each DRUG entity's dosing in `span._.dosing`."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 from spacy.attrs import IDX
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from rxvigil.dosing.attach import Drug, Grammar
 from rxvigil.dosing.lexer import Lexer, builtin_words
@@ -26,6 +27,12 @@ def _sentences(doc: Doc, text: str) -> list[tuple[int, int, bool]]:
         after_blank_line = first > 0 and text.count("\n", offsets[first - 1], offsets[first]) > 1
         sentences.append((start, offsets[last], start > offsets[first] or after_blank_line or first in headings))
     return sentences
+
+
+def dosing_end(span: Span, before: float = math.inf) -> int:
+    """The character at which a drug's name and its dosing end, counting only phrases that end `before` a place."""
+    evidence = (span._.dosing or {}).get("dosing_evidence", [])
+    return int(max([span.end_char, *(end for _, end in evidence if end < before)]))
 
 
 def _is_reason(dosing: Dosing, findings: Sequence[int], action: str | None) -> bool:

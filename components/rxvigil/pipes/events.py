@@ -2,17 +2,16 @@
 
 import math
 import re
-import tomllib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
 from rxvigil.pipes.doctext import note_text, sentence_bounds
-from rxvigil.pipes.rule_pipe import RulePipe
+from rxvigil.pipes.dosing import dosing_end
+from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.record import DRUG, FINDING
 
 # What a wording adds to the log-odds of the reader's link.
@@ -31,7 +30,7 @@ class Cue(NamedTuple):
 class EventFinder(RulePipe):
     def __init__(self, *, threshold: float) -> None:
         self.threshold = threshold
-        self.set_rules(tomllib.loads((files("rxvigil.pipes") / "rules" / "events.toml").read_text("utf-8")))
+        self.set_rules(builtin_rules("events"))
 
     def get_rules(self) -> dict[str, Any]:
         return self._rules
@@ -56,8 +55,7 @@ class EventFinder(RulePipe):
             """The text between two mentions of a sentence, less the first one's dosing."""
             if bisect_right(bounds, first.start) != bisect_right(bounds, second.start):
                 return None
-            evidence = first._.dosing["dosing_evidence"] if first._.dosing else []
-            start = max([first.end_char, *(end for _, end in evidence if end < second.start_char - 2)])
+            start = dosing_end(first, before=second.start_char - 2)  # a last `p.r.n.` is the cue itself
             return (start, second.start_char) if second.start_char - start <= LONGEST_CUE else None
 
         def fits(pattern: re.Pattern[str], gap: tuple[int, int] | None) -> bool:

@@ -76,6 +76,13 @@ def make_dosing(nlp: Language, name: str) -> Component:
     return DosingReader()
 
 
+@Language.factory("rxvigil_actions", assigns=["span._.action", "span._.status"], requires=["doc.ents"])
+def make_actions(nlp: Language, name: str) -> Component:
+    from rxvigil.pipes.actions import ActionFinder
+
+    return ActionFinder()
+
+
 @Language.factory(
     "rxvigil_context", assigns=[*(f"span._.is_{flag}" for flag in FLAGS), "span._.cues"], requires=["doc.ents"]
 )

@@ -20,6 +20,7 @@ class RecordWriter:
         places: dict[int, int] = {}
         for span in doc.ents:
             mention, found = excerpt(text, span.start_char, span.end_char), span._
+            evidence = {"cues": found.cues or {}, "scores": found.scores or {}}
             if span.label_ == DRUG:
                 places[span.start] = len(medications)
                 dosing = found.dosing or empty_dosing()
@@ -29,11 +30,10 @@ class RecordWriter:
                     "status": found.status,
                     "action": found.action,
                 }
-                medications.append({**mention, **own, "scores": found.scores or {}})
+                medications.append({**mention, **own, **evidence})
             elif span.label_ == FINDING:
                 places[span.start] = len(findings)
                 flags = {flag: bool(found.get(f"is_{flag}")) for flag in FLAGS}
-                evidence = {"cues": found.cues or {}, "scores": found.scores or {}}
                 findings.append({**mention, "term": None, "grade": None, **flags, **evidence})
         meta = self._nlp.meta
         doc._.record = Record(

@@ -1,11 +1,16 @@
 """The base of components whose rules are data, saved with the pipeline."""
 
+import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
+
+
+def builtin_rules(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "rules" / f"{name}.toml").read_text("utf-8"))
 
 
 class RulePipe(ABC):

@@ -3,10 +3,9 @@
 import re
 from bisect import bisect_right
 
-from spacy.attrs import IDX
 from spacy.tokens import Doc
 
-from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.doctext import note_text, sentence_bounds, sentence_characters
 from rxvigil.pipes.reader.windows import Range
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
 from rxvigil.record import DRUG
@@ -31,7 +30,7 @@ BEFORE, AFTER = 1, 1
 def stretches_to_read(doc: Doc) -> list[Range]:
     """Token ranges of whole sentences, in order. Neighbours are taken from the same section only."""
     bounds = sentence_bounds(doc)
-    offsets = doc.to_array(IDX)[bounds[:-1]].tolist()
+    offsets = sentence_characters(doc)[:-1]
     text = note_text(doc)
 
     def sentence(token: int) -> int:

@@ -1,0 +1,66 @@
+"""`rxvigil_actions`: where a plain verb stands beside a drug, it overrules the reader's guess at the action."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from rxvigil.pipes.doctext import note_text, sentence_characters
+from rxvigil.pipes.dosing import dosing_end
+from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
+from rxvigil.pipes.sentences import with_sentences
+from rxvigil.record import DRUG
+
+REACH = 70
+OVERRULED = ("active", "past", None)  # a drug that is planned, avoided or an allergy keeps its action
+STATUS_AFTER = {"stop": "past", "hold": "past", "resume": "active"}
+
+
+class ActionFinder(RulePipe):
+    def __init__(self) -> None:
+        self.set_rules(builtin_rules("actions"))
+
+    def get_rules(self) -> dict[str, Any]:
+        return self._rules
+
+    def set_rules(self, rules: dict[str, Any]) -> None:
+        before, after = (
+            "|".join(f"(?P<{a}>{verbs})" for a, verbs in rules[side].items()) for side in ("before", "after")
+        )
+        self._rules = rules
+        self._before = re.compile(rf"(?<![\w-])(?:{before})\s+{rules['to_name']}$", re.IGNORECASE)
+        self._after = re.compile(rf"\.?\s*{rules['to_verb']}\b(?:{after})\b(?!{rules['object']})", re.IGNORECASE)
+        self._between = re.compile(rf"\.?{rules['between']}", re.IGNORECASE)
+        self._doubt = re.compile(rules["doubt"], re.IGNORECASE)
+
+    def _verb(self, text: str, listed: Sequence[Span], sentence: tuple[int, int]) -> re.Match[str] | None:
+        """The one verb before or after a list of drugs, unless the clause is in doubt."""
+        start = listed[0].start_char
+        earliest = max(sentence[0], start - REACH)
+        if self._doubt.search(text, earliest, start):
+            return None
+        before = self._before.search(text, earliest, start)
+        ends = listed[-1].end_char, dosing_end(listed[-1])
+        after = next(filter(None, (self._after.match(text, end, sentence[1]) for end in ends)), None)
+        return None if before and after else before or after
+
+    def __call__(self, doc: Doc) -> Doc:
+        text = note_text(doc)
+        lists: list[list[Span]] = []
+        for span in (span for span in doc.ents if span.label_ == DRUG):
+            if lists and self._between.fullmatch(text, dosing_end(lists[-1][-1]), span.start_char):
+                lists[-1].append(span)
+            else:
+                lists.append([span])
+        starts = sentence_characters(with_sentences(doc)) if lists else []
+        for listed in lists:
+            at = bisect_right(starts, listed[0].start_char)
+            verb = self._verb(text, listed, (starts[at - 1], starts[at]))
+            for span in listed:
+                if verb and span._.status in OVERRULED:
+                    span._.action = verb.lastgroup
+                    span._.status = STATUS_AFTER.get(span._.action, span._.status)
+                    span._.cues = {**(span._.cues or {}), "action": verb.span(span._.action)}
+        return doc
