@@ -28,6 +28,9 @@ ENTITY = re.compile(r"\{([^|}]+)\|?(\w*)\}")
 CASES = {
     "plain": "He has {gout}.",
     "list": "She denies {itch|n}, {hiccups|n} or {cramps|n}.",
+    "progressive": "He is denying {itch|n} or {cramps|n}.",
+    "without-in-an-item": "{Diabetes} without {neuropathy|n}, {gout} and {asthma}.",
+    "without-over-a-list": "{Cough} without {fever|n}, {chills|n} or {sputum|n}.",
     "but": "No {itch|n} but marked {flushing}.",
     "new-clause": "There is no {itch|n} and he has {cramps}.",
     "affirmed-again": "Negative for {itch|n}, positive for {cramps}.",

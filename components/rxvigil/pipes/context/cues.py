@@ -102,13 +102,15 @@ def _outside_mentions(matches: list[Match], targets: list[Mention]) -> list[Matc
     return kept
 
 
-def _modifier(match: Match, words: list[str]) -> ConTextModifier:
+def _modifier(match: Match, words: list[str], target_ends: set[int]) -> ConTextModifier:
     start, end, rule = match
     reach = rule.max_scope or len(words)
     first = max(start - reach, 0) if rule.direction in ("BACKWARD", "BIDIRECTIONAL") else end
     last = min(end + reach, len(words)) if rule.direction in ("FORWARD", "BIDIRECTIONAL") else start
     if rule.direction in ("TERMINATE", "PSEUDO"):
         first, last = start, end
+    elif words[start] == "without" and start in target_ends and "," in words[end:last] and "or" not in words[end:last]:
+        last = words.index(",", end)  # `diabetes without neuropathy, gout and asthma` qualifies one item
     elif start and ")" in words[end:last]:
         closing = words.index(")", end)
         if "(" in words[:start] and "(" not in words[end:closing]:
@@ -132,7 +134,8 @@ def _nearest_cues(matches: list[Match], targets: list[Mention], words: list[str]
     nearest: list[dict[str, Match]] = [{} for _ in targets]
     if not any(match.rule.category in FLAG_OF for match in matches):
         return nearest
-    modifiers = [_modifier(match, words) for match in matches]
+    target_ends = {target.end for target in targets}
+    modifiers = [_modifier(match, words, target_ends) for match in matches]
     distances: dict[tuple[int, str], int] = {}
     for match, modifier in zip(matches, modifiers, strict=True):
         if flag := FLAG_OF.get(match.rule.category):

@@ -6,11 +6,11 @@ from bisect import bisect_right
 from spacy.tokens import Doc
 
 from rxvigil.pipes.doctext import note_text, sentence_bounds, sentence_characters
+from rxvigil.pipes.reader.signs import DRUG_SECTIONS, STEM
 from rxvigil.pipes.reader.windows import Range
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
 from rxvigil.record import DRUG
 
-DRUG_SECTIONS = {"medications", "allergies"}
 # Signs of a drug that no list has: dosing, words that lead up to a name, and the stems of generic names.
 SIGNS = re.compile(
     r"""\d\ ?(?:m(?:c?g|eq|illigrams?|icrograms?)|units?|iu)\b(?!\ ?/\ ?d?l)
@@ -18,8 +18,8 @@ SIGNS = re.compile(
     | \b(?:prescri|discontinu|allergic\ to|intoleran|side[ -]effect|samples\ of|trial\ of|course\ of|doses?\b|refill)
     | \b(?:(?:re)?start(?:ed)?|tak(?:es|ing)|tried|switch(?:ed)?|(?:placed|put|maintained)\ (?:h[ei][rm]\ )?on)\b
     | -induced
-    | \w(?:mab|tinib|ciclib|parib|cillin|m[yi]cin|cycline|oxacin|azole|vir|pril|sartan|olol|dipine|statin|flozin
-        |gliptin|glutide|xaban|parin|platin|taxel|rubicin|azepam|oxetine|triptan|caine|sone|olone)\b""",
+    | \w"""
+    + rf"{STEM}\b",
     re.VERBOSE,
 )
 # A name in running text that the lexicon did not match: `on Zyntrava`, `given Corlantis`.

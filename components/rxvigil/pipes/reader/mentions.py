@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.neural.network import TAGS
 from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.reader.signs import DRUG_SECTIONS, is_supported
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
 from rxvigil.record import DRUG, FINDING
 
@@ -67,6 +68,16 @@ def _is_drug(term: Span, belief: float, text: str) -> bool:
     return not measured and (belief > DOUBTFUL_DRUG or bool(DOSED.match(text, term.end_char) and belief > 0.01))
 
 
+def _among_drugs(doc: Doc, listed: Sequence[Span]) -> bytearray:
+    """Marks the tokens of medication and allergy sections, and those within three tokens of a listed drug."""
+    marks = bytearray(len(doc))
+    ranges = [(max(span.start - 3, 0), min(span.end + 3, len(doc))) for span in listed]
+    ranges += [(span.start, span.end) for span in doc.spans.get("sections", []) if span.label_ in DRUG_SECTIONS]
+    for start, end in ranges:
+        marks[start:end] = b"\1" * (end - start)
+    return marks
+
+
 def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
     """Listed drugs come first, with the lexicon's edges; then what the tagger adds; then listed findings."""
     text, terms = note_text(doc), list(doc.spans.get(TERMS, []))
@@ -85,12 +96,22 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
                 take(term.start, term.end, DRUG)
             else:
                 refused.add((term.start, term.end))
+    among_drugs = _among_drugs(doc, mentions)
+
+    def is_unlisted_drug(start: int, end: int) -> bool:
+        if start >= end or (start, end) in refused or (_belief(tags, start, end, DRUG) or 0) <= UNLISTED_DRUG:
+            return False
+        span = doc[start:end]
+        # With no lexicon in the pipeline, as in training, the tagger is all there is.
+        return TERMS not in doc.spans or is_supported(
+            text, span.start_char, span.end_char, among_drugs=any(among_drugs[start:end])
+        )
+
     for start, end, label in _tagged(doc, tags):
-        if label == FINDING:
-            while start < end and taken[start]:  # `Coumadin coagulopathy`
-                start += 1
+        while label == FINDING and start < end and taken[start]:  # `Coumadin coagulopathy`
+            start += 1
         start, end = _trimmed(doc, start, end)
-        if label == FINDING or ((start, end) not in refused and (_belief(tags, start, end, DRUG) or 0) > UNLISTED_DRUG):
+        if label == FINDING or is_unlisted_drug(start, end):
             take(start, end, label)
     for term in terms:
         belief = _belief(tags, term.start, term.end, FINDING)
