@@ -43,6 +43,7 @@ STATES = {
 NOT_DRUGS = {
     "electrolytes": "Sodium 138, potassium 4.1, calcium 9.2, magnesium 2.0.",
     "a drug's level": "Lithium level was 0.6 mEq/L.",
+    "a level among results": "LABS: Creatinine 1.1, Dilantin 14.2, glucose 96.",
     "a deficiency": "He has iron deficiency anemia and vitamin D deficiency.",
     "a plain word": "He had a pork chop and some ice.",
     "devices": "The skin was closed with Vicryl and a Foley was placed.",

@@ -61,13 +61,18 @@ def _take_before(phrases: list[Atom], statement: Statement, previous: Statement 
     statement.lead = phrases[-4:]
 
 
+def _leave_unread(statement: Statement) -> None:
+    first = next((phrase for phrase in statement.after if phrase.kind in DOSING), statement.after[0])
+    statement.after = [Atom("unread", None, first.start, statement.after[-1].end)]
+
+
 def _deal_out(statements: Sequence[Statement]) -> None:
-    """`A and B, 10 mg and 20 mg daily, respectively`. Lists of unequal length are left unread."""
+    """`A and B, 10 mg and 20 mg daily, respectively`. More parts than names are left unread."""
     tail = statements[-1].after
     parts = [list(part) for parted, part in groupby(tail, lambda p: p.kind in ("comma", "and")) if not parted]
     parts = [part for part in parts if has(part, *DOSING)]
     if len(parts) > len(statements) or len(parts) < 2:
-        statements[-1].after = [Atom("unread", None, tail[0].start, tail[-1].end)]
+        _leave_unread(statements[-1])
         return
     last = next((i for i, phrase in enumerate(parts[-1]) if phrase.kind == "amount"), None)
     for statement, part in zip(statements[-len(parts) :], parts, strict=True):
@@ -84,8 +89,10 @@ def _share(statements: Sequence[Statement]) -> None:
         if i and not all(p.kind in ("comma", "and", "the") for p in statements[i - 1].gap):
             listed = i
         kinds = [phrase.kind for phrase in statement.after if phrase.kind in ("and", *DOSING)]
-        if has(statement.after, "respectively") or (i - listed == 1 and kinds[:3] == ["amount", "and", "amount"]):
+        if has(statement.after, "respectively"):
             _deal_out(statements[listed : i + 1])
+        elif i > listed and kinds[:3] == ["amount", "and", "amount"]:
+            _leave_unread(statement)  # one amount for each name, or two for the last
         elif i and has(statement.after, "shared"):
             at = next(n for n, phrase in enumerate(statement.after) if phrase.kind == "shared")
             statements[i - 1].after += [p for p in statement.after[at:] if p.kind not in ("amount", "bare")]

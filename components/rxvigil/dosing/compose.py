@@ -169,8 +169,8 @@ class Composer:
             small and self.comes_next("amount") and values[0] == int(values[0]) and not self.following[0].value.counted
         ):
             self.amount(amount._replace(counted=True))  # `2 500 mg tablets`
-        elif not timed and values[0] in YEARS:
-            return
+        elif not timed and (values[0] in YEARS or self.joiners == {"glue"}):
+            return  # `Lipitor 2007`; `her Dilantin was 12`
         elif self.last and self.last.kind == "previous" and "to" in self.joiners:
             self.amount(amount)
         elif sized or (not timed and (self.last or self.joiners & {"in", "on", "comma", "and", "semicolon"})):

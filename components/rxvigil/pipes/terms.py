@@ -65,7 +65,9 @@ class TermFinder(RulePipe):
         self._findings = list(rules["findings"])
         self._match_drugs = NameMatcher(self.lexicon.terms)
         keys = [name_key(name) for name in self._findings]
-        self._match_findings = NameMatcher([*keys, *(f"{key}s" for key in keys if len(key) > 3)])
+        plurals = [f"{key}s" for key in keys if len(key) > 3]
+        singulars = [key.removesuffix("s") for key in keys if " " in key]  # a lone word may change its meaning
+        self._match_findings = NameMatcher([*keys, *plurals, *singulars])
 
     def add_terms(self, path: str | Path) -> None:
         """Add drug names from a two-column table or an RxNorm release. A table's names replace built-in ones."""

@@ -1,7 +1,7 @@
 """Settle a Doc's drugs and findings between the tagger and the lexicon."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from spacy.tokens import Doc, Span
 
@@ -16,6 +16,7 @@ COLUMNS = {label: (TAGS.index(f"B-{label}"), TAGS.index(f"I-{label}")) for label
 
 UNLISTED_DRUG = 0.8  # the tagger's mean probability, for a name that no list has
 DOUBTFUL_DRUG = 0.5  # the same, for a listed name that can mean something else
+SURE_DRUG = 0.95  # the same, for a listed drug with a concentration, which may be its strength
 LISTED_FINDING = 0.05
 
 NUMBER = r"\d[\d.,]*"
@@ -25,6 +26,11 @@ MEASURED_IN_BLOOD = re.compile(
       (?![ ]*(?:sol|susp|inj|syr|elix|oral|iv))""",
     re.VERBOSE | re.IGNORECASE,
 )
+RESULT = re.compile(rf"(?:[ :=]|is|was|of){{1,4}}{NUMBER}(?=[,;) ]*(?:and\b|[,;.)\n]|$))")
+TESTED = re.compile(
+    r"(?:screen|(?:positive|negative) for|(?:sensitive|susceptible|resistant) to)\b[^.;]*$", re.IGNORECASE
+)
+TEST_REACH = 80
 DOSED = re.compile(rf"[ :(-]{{0,3}}{NUMBER} ?(?:mc?g|meq|iu|units?)\b(?! ?(?:/ ?[dm]?l|%|percent))", re.IGNORECASE)
 
 
@@ -61,18 +67,21 @@ def _trimmed(doc: Doc, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _is_drug(term: Span, belief: float, text: str) -> bool:
-    measured = MEASURED_IN_BLOOD.match(text, term.end_char)
-    if term.label_ == DRUG:
-        return not measured or belief > 0.95
-    return not measured and (belief > DOUBTFUL_DRUG or bool(DOSED.match(text, term.end_char) and belief > 0.01))
+def _is_drug(term: Span, belief: float, text: str, *, in_results: bool) -> bool:
+    dosed = bool(DOSED.match(text, term.end_char))
+    if MEASURED_IN_BLOOD.match(text, term.end_char) or (in_results and RESULT.match(text, term.end_char)):
+        return term.label_ == DRUG and belief > SURE_DRUG and not in_results
+    tested = in_results or TESTED.search(text, max(term.start_char - TEST_REACH, 0), term.start_char)
+    if term.label_ == DRUG and not tested:
+        return True
+    return belief > DOUBTFUL_DRUG or (dosed and belief > 0.01)
 
 
-def _among_drugs(doc: Doc, listed: Sequence[Span]) -> bytearray:
-    """Marks the tokens of medication and allergy sections, and those within three tokens of a listed drug."""
+def _marked(doc: Doc, sections: Container[str], around: Sequence[Span] = ()) -> bytearray:
+    """Marks the tokens of these sections, and those within three tokens of the spans."""
     marks = bytearray(len(doc))
-    ranges = [(max(span.start - 3, 0), min(span.end + 3, len(doc))) for span in listed]
-    ranges += [(span.start, span.end) for span in doc.spans.get("sections", []) if span.label_ in DRUG_SECTIONS]
+    ranges = [(max(span.start - 3, 0), min(span.end + 3, len(doc))) for span in around]
+    ranges += [(span.start, span.end) for span in doc.spans.get("sections", []) if span.label_ in sections]
     for start, end in ranges:
         marks[start:end] = b"\1" * (end - start)
     return marks
@@ -90,13 +99,16 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
             mentions.append(Span(doc, start, end, label))
 
     refused = set()
+    results = _marked(doc, {"labs_and_studies"})
     for term in terms:
         if term.label_ in (DRUG, ANALYTE, AMBIGUOUS):
-            if _is_drug(term, _belief(tags, term.start, term.end, DRUG) or 0, text):
+            if _is_drug(
+                term, _belief(tags, term.start, term.end, DRUG) or 0, text, in_results=bool(results[term.start])
+            ):
                 take(term.start, term.end, DRUG)
             else:
                 refused.add((term.start, term.end))
-    among_drugs = _among_drugs(doc, mentions)
+    among_drugs = _marked(doc, DRUG_SECTIONS, mentions)
 
     def is_unlisted_drug(start: int, end: int) -> bool:
         if start >= end or (start, end) in refused or (_belief(tags, start, end, DRUG) or 0) <= UNLISTED_DRUG:
