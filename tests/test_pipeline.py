@@ -117,6 +117,12 @@ def test_unlisted_and_misspelt_names_are_found(nlp):
     assert [m["ingredients"] for m in record["medications"]] == [[], ["lisinopril"], ["potassium"]]
 
 
+@pytest.mark.parametrize("words", ["slow-acting", "premix", "Retardo"])
+def test_a_word_after_a_name_does_not_take_its_dose(words, nlp):
+    (medication,) = nlp(f"MEDICATIONS: Verapamil {words} 120 mg daily.")._.record["medications"]
+    assert (medication["text"], medication["strength"]["values"]) == ("Verapamil", [120])
+
+
 @settings(max_examples=60)
 @given(
     st.lists(

@@ -48,13 +48,15 @@ def _take_before(phrases: list[Atom], statement: Statement, previous: Statement 
         # Nothing parts the run from the drug before, which has the first claim.
         if amounts and (leads_on or has(previous.before, "amount")) and not has(statement.gap[:1], "amount"):
             first += amounts[-1]
+        elif leads_on and not amounts:  # `a regimen of oral`
+            first += max(i for i, phrase in enumerate(run) if phrase.kind == "of")
         elif not (first and phrases[first - 1].kind == "to" and not amounts):
             return
     elif amounts and not leads_on and previous and has(statement.gap[:1], "amount", "bare"):
         return
     if has(phrases[first : first + 1], "bare") and not leads_on:
         # A lone number before a name counts tablets only in running text: `took 2 Tylenol`, not `2 Lasix 20 mg`.
-        counts = first > 0 and phrases[first - 1].kind in ("glue", "and", "on", "comma", "to")
+        counts = first > 0 and phrases[first - 1].kind in ("glue", "change", "and", "on", "comma", "to")
         first += not counts
     statement.before = phrases[first:]
     del phrases[first:]

@@ -269,7 +269,8 @@ class Composer:
         self.result["route"] = self.result["route"] or route or None
 
     def daily_or_eye(self, value: str) -> None:
-        if self.result["form"] == "drops" or self.result["route"] == "ophthalmic":
+        for_the_eye = self.result["form"] == "drops" or self.result["route"] == "ophthalmic"
+        if for_the_eye or any(phrase.kind == "rate" for phrase in self.following[:2]):
             self.site(value)
         else:
             self.rate(Rate(1, None, 1, None, "d"))

@@ -120,7 +120,6 @@ def _laboratory_value(parts: Parts) -> Meaning:
 @rule("(number unit?) (per|for) every? number unit (of|over) word")
 @rule("number times number (?!MEASURED)")
 @rule("number (comma number){2,12} unit?")
-@rule("number per number (?!MEASURED)")
 def _unreadable(parts: Parts) -> Meaning:
     return UNREAD
 
@@ -301,8 +300,20 @@ def _amount(parts: Parts) -> Meaning:
             return UNREAD
     if len(set(units)) > 1 or not all(values):
         return UNREAD
+    if head.all("slashed") and units == ["mL"] and len(values) == 2:  # `125/5 mL`
+        return "amount", Amount(values[:1], per={"value": values[1], "unit": "mL"})
     unit = "/".join([units[0], *tail.all("basis", "short_period")])
     return "amount", Amount(values, unit, joint if len(values) == 2 else None, per)
+
+
+@rule("number per number (unit|(?!MEASURED))")
+def _spoken_slash(parts: Parts) -> Meaning:
+    """`10 per 325`, `125 per 5 mL`."""
+    values, unit = parts.all("number"), parts.all("unit")
+    if not all(values):
+        return UNREAD
+    slashed = [Atom("slashed", values, 0, 0), *parts.atoms[3:]]
+    return _amount(Parts(slashed)) if unit else _bare_number(Parts(slashed))
 
 
 @rule("number dash number dash number (dash number)? counted?")

@@ -90,11 +90,14 @@ def finish(dosing: Dosing, steps: list[Step]) -> Dosing:
     ]
     amount = steps[0].measured
     alone = sum(bool(step.measured) for step in steps) == 1
-    same_product = alone or (steps[0].counted and all(step.measured in (None, amount) for step in steps))
+    same_product = alone or (
+        steps[0].counted and all(step.measured in (None, amount) for step in steps if step.counted)
+    )
     if amount and same_product and _is_strength(steps[0], dosing):
         dosing["strength"] = {"values": amount.values, "unit": amount.unit, "per": None}
         for step in steps:
-            step.measured = None
+            if alone or step.counted:
+                step.measured = None
     for i, step in enumerate(steps):
         dosage = step.dosage
         amount = step.counted or step.measured

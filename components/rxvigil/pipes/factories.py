@@ -92,7 +92,7 @@ def make_context(nlp: Language, name: str) -> Component:
     return Context(nlp)
 
 
-@Language.factory("rxvigil_events", default_config={"threshold": 0.85}, assigns=["doc._.events"], requires=["doc.ents"])
+@Language.factory("rxvigil_events", default_config={"threshold": 0.75}, assigns=["doc._.events"], requires=["doc.ents"])
 def make_events(nlp: Language, name: str, threshold: float) -> Component:
     from rxvigil.pipes.events import EventFinder
 

@@ -65,7 +65,7 @@ class TermFinder(RulePipe):
         self._findings = list(rules["findings"])
         self._match_drugs = NameMatcher(self.lexicon.terms)
         keys = [name_key(name) for name in self._findings]
-        plurals = [f"{key}s" for key in keys if len(key) > 3]
+        plurals = [f"{key}s" for key in keys if len(key) > 2]
         singulars = [key.removesuffix("s") for key in keys if " " in key]  # a lone word may change its meaning
         self._match_findings = NameMatcher([*keys, *plurals, *singulars])
 

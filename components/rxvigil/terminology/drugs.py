@@ -14,7 +14,7 @@ LAB, WORD = "lab", "word"
 TABLES = ("classes", "regimens", "brands", "short_names", "generics")  # a later table wins
 
 SALTS = frozenset(
-    """acetate acetonide besylate bitartrate bromide calcium carbonate chloride citrate cypionate decanoate
+    """acetate acetonide besylate bisulfate bisulphate bitartrate bromide calcium carbonate chloride citrate cypionate decanoate
     dihydrochloride dipropionate disodium disoproxil enanthate estolate ethylsuccinate fumarate furoate gluconate
     hbr hcl hyclate hydrobromide hydrochloride lactate magnesium maleate malate medoxomil mesylate mofetil
     monohydrate napsylate nitrate oxalate palmitate pamoate phosphate potassium propionate sodium succinate sulfate

@@ -87,6 +87,16 @@ def _marked(doc: Doc, sections: Container[str], around: Sequence[Span] = ()) -> 
     return marks
 
 
+def _trails_a_name(doc: Doc, start: int, name_ends: Container[int]) -> bool:
+    """Whether a word only describes the drug before it, whose dose it must not take: `verapamil slow-acting 80 mg`."""
+    for i in range(start, max(start - 3, 0), -1):
+        if i in name_ends:
+            return True
+        if doc[i - 1].is_stop or not (doc[i - 1].is_alpha or doc[i - 1].text == "-"):
+            break
+    return False
+
+
 def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
     """Listed drugs come first, with the lexicon's edges; then what the tagger adds; then listed findings."""
     text, terms = note_text(doc), list(doc.spans.get(TERMS, []))
@@ -109,9 +119,12 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
             else:
                 refused.add((term.start, term.end))
     among_drugs = _marked(doc, DRUG_SECTIONS, mentions)
+    listed_ends = {span.end for span in mentions}
 
     def is_unlisted_drug(start: int, end: int) -> bool:
         if start >= end or (start, end) in refused or (_belief(tags, start, end, DRUG) or 0) <= UNLISTED_DRUG:
+            return False
+        if _trails_a_name(doc, start, listed_ends):
             return False
         span = doc[start:end]
         # With no lexicon in the pipeline, as in training, the tagger is all there is.

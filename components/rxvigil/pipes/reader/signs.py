@@ -19,7 +19,7 @@ DOSING_AFTER = re.compile(
     r"""[ :,(-]{0,3}(?:(?:at|to)\ )?(?:
       \(?\d[\d.,/-]*\)?\ ?(?:m[cg]|g\b|meq|iu|units?|ml|%|tab|cap|puff|drop|[x*]\ ?\d)
     | (?:\d[\d.,/-]*\ |one\ |two\ )?(?:[btq]\.?i\.?d|q\.?[dh\d]|p\.?r\.?n|p\.?o|daily|nightly|weekly|twice|as\ needed)\b
-    | (?:tab(?:let)?|cap(?:sule)?|drop|inhaler|cream|ointment|lotion|syrup|spray|drip|infusion|injection)s?\b
+    | (?:tab(?:let)?|cap(?:sule)?|drop|inhaler|cream|ointment|lotion|syrup|spray|drip)s?\b
     | induced | (?:was|is|were)\ (?:stopped|held|discontinued|started|prescribed) | cause[sd])""",
     re.VERBOSE | re.IGNORECASE,
 )
