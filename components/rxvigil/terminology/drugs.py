@@ -14,11 +14,12 @@ LAB, WORD = "lab", "word"
 TABLES = ("classes", "regimens", "brands", "short_names", "generics")  # a later table wins
 
 SALTS = frozenset(
-    """acetate acetonide besylate bisulfate bisulphate bitartrate bromide calcium carbonate chloride citrate cypionate decanoate
-    dihydrochloride dipropionate disodium disoproxil enanthate estolate ethylsuccinate fumarate furoate gluconate
-    hbr hcl hyclate hydrobromide hydrochloride lactate magnesium maleate malate medoxomil mesylate mofetil
-    monohydrate napsylate nitrate oxalate palmitate pamoate phosphate potassium propionate sodium succinate sulfate
-    sulphate tartrate tosylate tromethamine valerate axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
+    """acetate acetonide besylate bisulfate bisulphate bitartrate bromide calcium carbonate chloride
+    citrate cypionate decanoate dihydrochloride dipropionate disodium disoproxil enanthate estolate
+    ethylsuccinate fumarate furoate gluconate hbr hcl hyclate hydrobromide hydrochloride lactate
+    magnesium maleate malate medoxomil mesylate mofetil monohydrate napsylate nitrate oxalate palmitate
+    pamoate phosphate potassium propionate sodium succinate sulfate sulphate tartrate tosylate
+    tromethamine valerate axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
 )
 # Suffixes for a release form or a device. They leave the ingredients as they are.
 SUFFIXES = frozenset(
