@@ -62,7 +62,7 @@ def write_corpus(folder):
     pairs = [(drug, finding) for drug in ("Zorb", "Quel", "Vant") for finding in ("flurp", "snork", "glimp")]
     for n, (drug, finding, harmful) in enumerate([(*pair, harmful) for pair in pairs for harmful in (True, False)] * 2):
         start = len(text)
-        text += f"{drug} tablets {'stopped over' if harmful else 'continue against'} {finding} .\n\n"
+        text += f"{drug} tablets {'blamed over' if harmful else 'continue against'} {finding} .\n\n"
         at = text.rindex(finding)
         lines += [f"T{n}0\tDrug {start} {start + 4}\t{drug}", f"T{n}1\tFinding {at} {at + 5}\t{finding}"]
         lines += [f"A{n}0\tStatus T{n}0 {'past' if drug == 'Zorb' else 'active'}"]
@@ -99,7 +99,7 @@ def test_the_packaged_model_loads_without_torch(project, tmp_path):
     (wheel,) = project.glob("packages/en_rxvigil-*/dist/*.whl")
     site = unpacked(wheel, tmp_path)
     assert "Requires-Dist: rxvigil" in next(site.glob("*.dist-info/METADATA")).read_text()
-    code = "import spacy; print(*spacy.load('en_rxvigil')('Zorb tablets stopped over snork .').ents)"
+    code = "import spacy; print(*spacy.load('en_rxvigil')('Zorb tablets blamed over snork .').ents)"
     assert python("-c", AS_A_USER + code, cwd=tmp_path, path=site).stdout == "Zorb snork\n"
 
 

@@ -8,6 +8,8 @@ CASES = {
     "a list": ("She stopped taking her Paxil and Zocor.", [("past", "stop"), ("past", "stop")]),
     "each its own verb": ("Stop Paxil and start Zoloft.", [("past", "stop"), ("active", "start")]),
     "restart is not start": ("We will re-start Paxil.", [("active", "resume")]),
+    "under allergies": ("ALLERGIES: Wool, Keflex, but takes Motrin.", [("allergy", None), ("active", None)]),
+    "after the allergies": ("ALLERGIES: Wool. Lasix helps.", [("active", None)]),
     "denied": ("Do not stop Plavix.", [("active", None)]),
     "conditional": ("If it recurs we will increase Lasix.", [("active", None)]),
     "two verbs": ("He started Paxil, which was stopped.", [("active", None)]),

@@ -1,4 +1,4 @@
-"""`rxvigil_actions`: where a plain verb stands beside a drug, it overrules the reader's guess at the action."""
+"""`rxvigil_actions`: a plain verb beside a drug, or an allergy heading, overrules the reader's action and status."""
 
 import re
 from bisect import bisect_right
@@ -33,6 +33,7 @@ class ActionFinder(RulePipe):
         self._before = re.compile(rf"(?<![\w-])(?:{before})\s+{rules['to_name']}$", re.IGNORECASE)
         self._after = re.compile(rf"\.?\s*{rules['to_verb']}\b(?:{after})\b(?!{rules['object']})", re.IGNORECASE)
         self._between = re.compile(rf"\.?{rules['between']}", re.IGNORECASE)
+        self._tolerated = re.compile(rules["tolerated"], re.IGNORECASE)
         self._doubt = re.compile(rules["doubt"], re.IGNORECASE)
 
     def _verb(self, text: str, listed: Sequence[Span], sentence: tuple[int, int]) -> re.Match[str] | None:
@@ -45,6 +46,18 @@ class ActionFinder(RulePipe):
         ends = listed[-1].end_char, dosing_end(listed[-1])
         after = next(filter(None, (self._after.match(text, end, sentence[1]) for end in ends)), None)
         return None if before and after else before or after
+
+    def _mark_allergies(self, doc: Doc, text: str, starts: Sequence[int]) -> None:
+        """A bare name in the sentence that an allergy heading opens is an allergy, never a drug in use."""
+        for heading in doc.spans.get("headings", []):
+            if heading.label_ == "allergies":
+                end = starts[bisect_right(starts, heading.start_char)]
+                limit = self._tolerated.search(text, heading.end_char, end)
+                listed = doc.char_span(heading.end_char, limit.start() if limit else end, alignment_mode="contract")
+                for span in listed.ents if listed else ():
+                    if span._.status == "active" and not span._.action and dosing_end(span) == span.end_char:
+                        span._.status = "allergy"
+                        span._.cues = {"status": [heading.start_char, heading.end_char]}
 
     def __call__(self, doc: Doc) -> Doc:
         text = note_text(doc)
@@ -63,4 +76,6 @@ class ActionFinder(RulePipe):
                     span._.action = verb.lastgroup
                     span._.status = STATUS_AFTER.get(span._.action, span._.status)
                     span._.cues = {**(span._.cues or {}), "action": verb.span(span._.action)}
+        if lists:
+            self._mark_allergies(doc, text, starts)
         return doc
