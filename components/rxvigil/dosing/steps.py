@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from rxvigil.dosing.phrases import Amount, Rate
+from rxvigil.dosing.phrases import MEAL_TIMES, Amount, Rate
 from rxvigil.record import WEEKDAYS, Dosage, Dose, Dosing, empty_dosage
 
 GIVEN_WHOLE = {"intravenous", "intramuscular", "subcutaneous", "intrathecal", "epidural", "intra-articular"}
 SOLID_FORMS = {"tablet", "capsule"}
 UNTIMED_MEALS = {"AC", "PC", "C"}
-MEAL_OF = {"MORN": "M", "NOON": "D", "EVE": "V"}
 
 
 @dataclass
@@ -64,7 +63,7 @@ def _is_strength(step: Step, dosing: Dosing) -> bool:
 def _imply_frequency(step: Step) -> None:
     """`at bedtime` is once a day and `at 8:00 and 20:00` twice; `before meals` gives no number."""
     dosage = step.dosage
-    moments = {MEAL_OF.get(code, code[-1] if code[:-1] in UNTIMED_MEALS else code) for code in dosage["when"]}
+    moments = {MEAL_TIMES.get(code[-1], code) if code[:-1] in UNTIMED_MEALS else code for code in dosage["when"]}
     moments = {"HS" if moment == "NIGHT" else moment for moment in moments - UNTIMED_MEALS}
     times = len(dosage["times"]) or len(moments)
     if times and not dosage["frequency"] and not (step.each_meal and "HS" in moments):

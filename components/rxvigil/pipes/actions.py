@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from rxvigil.pipes.doctext import note_text, sentence_characters
+from rxvigil.pipes.doctext import in_lists, note_text, sentence_characters
 from rxvigil.pipes.dosing import dosing_end
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.pipes.sentences import with_sentences
@@ -61,13 +61,13 @@ class ActionFinder(RulePipe):
 
     def __call__(self, doc: Doc) -> Doc:
         text = note_text(doc)
-        lists: list[list[Span]] = []
-        for span in (span for span in doc.ents if span.label_ == DRUG):
-            if lists and self._between.fullmatch(text, dosing_end(lists[-1][-1]), span.start_char):
-                lists[-1].append(span)
-            else:
-                lists.append([span])
-        starts = sentence_characters(with_sentences(doc)) if lists else []
+        lists = in_lists(
+            (span for span in doc.ents if span.label_ == DRUG),
+            lambda first, second: self._between.fullmatch(text, dosing_end(first), second.start_char),
+        )
+        if not lists:
+            return doc
+        starts = sentence_characters(with_sentences(doc))
         for listed in lists:
             at = bisect_right(starts, listed[0].start_char)
             verb = self._verb(text, listed, (starts[at - 1], starts[at]))
@@ -76,6 +76,5 @@ class ActionFinder(RulePipe):
                     span._.action = verb.lastgroup
                     span._.status = STATUS_AFTER.get(span._.action, span._.status)
                     span._.cues = {**(span._.cues or {}), "action": verb.span(span._.action)}
-        if lists:
-            self._mark_allergies(doc, text, starts)
+        self._mark_allergies(doc, text, starts)
         return doc

@@ -1,12 +1,13 @@
 """Quick views of a Doc. spaCy rebuilds `doc.text` from Token objects on every access."""
 
 import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import IDX, ORTH, SENT_START, SPACY
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 
@@ -54,3 +55,14 @@ def sentence_bounds(doc: Doc) -> list[int]:
 def sentence_characters(doc: Doc) -> list[int]:
     """The character at which each sentence starts, then the length of the text."""
     return [*doc.to_array(IDX)[sentence_bounds(doc)[:-1]].tolist(), len(exact_text(doc))]
+
+
+def in_lists(spans: Iterable[Span], joined: Callable[[Span, Span], object]) -> list[list[Span]]:
+    """Group spans into runs in which each is `joined` to the next."""
+    lists: list[list[Span]] = []
+    for span in spans:
+        if lists and joined(lists[-1][-1], span):
+            lists[-1].append(span)
+        else:
+            lists.append([span])
+    return lists

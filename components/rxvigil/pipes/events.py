@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.doctext import in_lists, note_text, sentence_bounds
 from rxvigil.pipes.dosing import dosing_end
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.record import DRUG, FINDING
@@ -61,13 +61,7 @@ class EventFinder(RulePipe):
         def fits(pattern: re.Pattern[str], gap: tuple[int, int] | None) -> bool:
             return bool(gap and pattern.fullmatch(text[gap[0] : gap[1]].lower().lstrip(".")))
 
-        lists: list[list[Span]] = []
-        for span in mentions:
-            last = lists[-1][-1] if lists else None
-            if last is not None and last.label == span.label and fits(self._listed, between(last, span)):
-                lists[-1].append(span)
-            else:
-                lists.append([span])
+        lists = in_lists(mentions, lambda a, b: a.label == b.label and fits(self._listed, between(a, b)))
         for left, right in pairwise(lists):
             if left[-1].label == right[0].label or not (gap := between(left[-1], right[0])):
                 continue

@@ -9,7 +9,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
-from spacy.attrs import IDX
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -18,7 +17,7 @@ from rxvigil.errors import RxvigilError
 from rxvigil.pipes import sections
 from rxvigil.pipes.context import layout
 from rxvigil.pipes.context.cues import CueMatcher, Cues, Mention
-from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.doctext import note_text, sentence_characters
 from rxvigil.pipes.headings import UNKNOWN, Heading, HeadingFinder
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.sentences import LINE_BREAK, sentence_offsets
@@ -57,9 +56,9 @@ def _headings(doc: Doc, text: str) -> list[Heading]:
 def _sentence_bounds(doc: Doc, text: str, headings: Sequence[Heading]) -> list[int]:
     """The character at which each sentence starts, then the length of the text."""
     starts = {0, len(text), *(heading.start for heading in headings)}
-    tokens = sentence_bounds(doc)[1:-1]
-    if tokens:
-        starts.update(doc.to_array(IDX)[tokens].tolist())
+    given = sentence_characters(doc)[1:-1]
+    if given:
+        starts.update(given)
         # Other splitters run on over line breaks, or start a sentence at the break instead of after it.
         gaps = [gap.span() for gap in LINE_BREAK.finditer(text)]
         ends = {end for _, end in gaps}

@@ -24,7 +24,6 @@ SIGNS = re.compile(
 )
 # A name in running text that the lexicon did not match: `on Zyntrava`, `given Corlantis`.
 NAMED = re.compile(r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})")
-BEFORE, AFTER = 1, 1
 
 
 def stretches_to_read(doc: Doc) -> list[Range]:
@@ -48,13 +47,9 @@ def stretches_to_read(doc: Doc) -> list[Range]:
         if section.label_ in DRUG_SECTIONS:
             chosen.update(range(sentence(section.start), sentence(section.end - 1) + 1))
 
-    for at in named:
-        chosen.add(at)
-        for step, reach in ((-1, BEFORE), (1, AFTER)):
-            for near in range(at + step, at + step * (reach + 1), step):
-                if not 0 <= near < len(offsets) or max(near, near - step) in section_starts:
-                    break
-                chosen.add(near)
+    chosen |= named
+    chosen.update(at - 1 for at in named if at > 0 and at not in section_starts)
+    chosen.update(at + 1 for at in named if at + 1 < len(offsets) and at + 1 not in section_starts)
 
     stretches: list[Range] = []
     for at in sorted(chosen):

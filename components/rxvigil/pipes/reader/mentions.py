@@ -138,8 +138,8 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
         start, end = _trimmed(doc, start, end)
         if label == FINDING or is_unlisted_drug(start, end):
             take(start, end, label)
-    for term in terms:
+    for term in (term for term in terms if term.label_ == FINDING):
         belief = _belief(tags, term.start, term.end, FINDING)
-        if term.label_ == FINDING and (belief is None or belief > LISTED_FINDING):
+        if belief is None or belief > LISTED_FINDING:
             take(term.start, term.end, FINDING)
     return sorted(mentions, key=lambda span: span.start)
