@@ -9,9 +9,12 @@ from spacy.tokens import Doc, Span
 from rxvigil.record import FLAGS
 
 # Nested values are stored as JSON text, because a DocBin turns every list into a tuple.
-NESTED_ON_DOC = ("record", "links", "events", "standoff")
-NESTED_ON_SPAN = ("ingredients", "dosing", "cues", "scores")
-PLAIN_ON_SPAN = {"status": None, "action": None, **{f"is_{flag}": False for flag in FLAGS}}
+NESTED_ON_DOC = ("record", "links", "events", "sentence_scores", "category_evidence", "standoff")
+NESTED_ON_SPAN = ("ingredients", "dosing", "codes", "graph", "cues", "scores")
+PLAIN_ON_SPAN = {
+    **dict.fromkeys(("status", "action", "stop_reason", "term", "grade")),
+    **{f"is_{flag}": False for flag in (*FLAGS, "resolved")},
+}
 
 
 def _key(name: str, owner: Doc | Span) -> str:

@@ -21,7 +21,11 @@ COMPONENTS = (
     "rxvigil_dosing",
     "rxvigil_actions",
     "rxvigil_context",
+    "rxvigil_grades",
+    "rxvigil_categories",
     "rxvigil_events",
+    "rxvigil_course",
+    "rxvigil_concepts",
     "rxvigil_record",
 )
 

@@ -79,10 +79,43 @@ class Dosing(TypedDict):
     dosing_evidence: list[list[int]]
 
 
+class Code(TypedDict):
+    """`name` is the ingredient or term that the code stands for."""
+
+    system: str
+    code: str
+    name: str
+
+
+class Node(TypedDict):
+    """A concept of a medication statement. An implicit one has no offsets; a number has a `value`."""
+
+    label: str
+    start: int | None
+    end: int | None
+    snomed: str | None
+    value: float | None
+
+
+class Edge(TypedDict):
+    source: int
+    predicate: str
+    target: int
+
+
+class Graph(TypedDict):
+    nodes: list[Node]
+    edges: list[Edge]
+
+
 class Medication(Excerpt, Dosing):
     ingredients: list[str]
     status: str | None
     action: str | None
+    stop_reason: str | None
+    codes: list[Code]
+    graph: Graph | None
+    sentence: list[int] | None
     cues: dict[str, list[int]]
     scores: dict[str, float]
 
@@ -95,15 +128,45 @@ class Finding(Excerpt):
     hypothetical: bool
     historical: bool
     family: bool
+    resolved: bool
+    codes: list[Code]
+    sentence: list[int] | None
     cues: dict[str, list[int]]
     scores: dict[str, float]
 
 
-class AdverseEvent(TypedDict):
+class Onset(Excerpt):
+    cycle: int | None
+    day: int | None
+    after: Quantity | None
+
+
+class Course(TypedDict):
+    """What the note says of an event beyond its cause."""
+
+    certainty: str | None
+    action: str | None
+    onset: Onset | None
+    outcome: str | None
+    dechallenge: bool | None
+    rechallenge: bool | None
+    admission: bool | None
+    cues: dict[str, list[int]]
+
+
+class AdverseEvent(Course):
     medication: int
     finding: int
     score: float
     cue: list[int] | None
+
+
+class CategoryEvidence(TypedDict):
+    category: str
+    sentence: list[int]
+    cue: list[int] | None
+    score: float
+    historical: bool
 
 
 class Versions(TypedDict):
@@ -119,6 +182,7 @@ class Record(TypedDict):
     findings: list[Finding]
     adverse_events: list[AdverseEvent]
     categories: dict[str, float]
+    category_evidence: list[CategoryEvidence]
     versions: Versions
 
 
@@ -139,4 +203,11 @@ def empty_dosing() -> Dosing:
     return Dosing(
         strength=None, form=None, route=None, dosages=[], site=None, indication=None, quantity=None, ceiling=None,
         previous_dose=None, change_by=None, percent_of_dose=None, unread_dosing=[], dosing_evidence=[],
+    )  # fmt: skip
+
+
+def empty_course() -> Course:
+    return Course(
+        certainty=None, action=None, onset=None, outcome=None, dechallenge=None, rechallenge=None, admission=None,
+        cues={},
     )  # fmt: skip

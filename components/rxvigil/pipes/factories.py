@@ -99,6 +99,36 @@ def make_events(nlp: Language, name: str, threshold: float) -> Component:
     return EventFinder(threshold=threshold)
 
 
+@Language.factory(
+    "rxvigil_grades", assigns=["span._.term", "span._.grade", "span._.is_resolved"], requires=["doc.ents"]
+)
+def make_grades(nlp: Language, name: str) -> Component:
+    from rxvigil.pipes.grades import Grader
+
+    return Grader(nlp)
+
+
+@Language.factory("rxvigil_categories", assigns=["doc.cats", "doc._.category_evidence"], requires=["doc.ents"])
+def make_categories(nlp: Language, name: str) -> Component:
+    from rxvigil.pipes.categories import Categoriser
+
+    return Categoriser(nlp)
+
+
+@Language.factory("rxvigil_course", assigns=["doc._.events", "span._.stop_reason"], requires=["doc.ents"])
+def make_course(nlp: Language, name: str) -> Component:
+    from rxvigil.pipes.course import CourseReader
+
+    return CourseReader(nlp)
+
+
+@Language.factory("rxvigil_concepts", assigns=["doc.spans", "span._.graph"], requires=["doc.ents"])
+def make_concepts(nlp: Language, name: str) -> Component:
+    from rxvigil.pipes.concepts import ConceptMarker
+
+    return ConceptMarker(nlp)
+
+
 @Language.factory("rxvigil_record", assigns=["doc._.record"], requires=["doc.ents"])
 def make_record(nlp: Language, name: str) -> Component:
     from rxvigil.pipes.record import RecordWriter

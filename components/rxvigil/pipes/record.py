@@ -1,12 +1,13 @@
 """`rxvigil_record`: gathers what the other components found into `doc._.record`."""
 
+from bisect import bisect_right
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from rxvigil.pipes.doctext import exact_text
-from rxvigil.record import DRUG, FINDING, FLAGS, FORMAT_VERSION, Record, empty_dosing, excerpt
+from rxvigil.pipes.doctext import exact_text, sentence_characters
+from rxvigil.record import DRUG, FINDING, FLAGS, FORMAT_VERSION, Record, empty_course, empty_dosing, excerpt
 
 
 class RecordWriter:
@@ -14,13 +15,19 @@ class RecordWriter:
         self._nlp = nlp
 
     def __call__(self, doc: Doc) -> Doc:
-        text = exact_text(doc)
+        text, offsets = exact_text(doc), sentence_characters(doc)
         medications: list[Any] = []
         findings: list[Any] = []
         places: dict[int, int] = {}
         for span in doc.ents:
             mention, found = excerpt(text, span.start_char, span.end_char), span._
-            evidence = {"cues": found.cues or {}, "scores": found.scores or {}}
+            at = bisect_right(offsets, span.start_char)
+            evidence = {
+                "codes": found.codes or [],
+                "sentence": offsets[at - 1 : at + 1],
+                "cues": found.cues or {},
+                "scores": found.scores or {},
+            }
             if span.label_ == DRUG:
                 places[span.start] = len(medications)
                 dosing = found.dosing or empty_dosing()
@@ -29,12 +36,14 @@ class RecordWriter:
                     **dosing,
                     "status": found.status,
                     "action": found.action,
+                    "stop_reason": found.stop_reason,
+                    "graph": found.graph,
                 }
                 medications.append({**mention, **own, **evidence})
             elif span.label_ == FINDING:
                 places[span.start] = len(findings)
-                flags = {flag: bool(found.get(f"is_{flag}")) for flag in FLAGS}
-                findings.append({**mention, "term": None, "grade": None, **flags, **evidence})
+                flags = {flag: bool(found.get(f"is_{flag}")) for flag in (*FLAGS, "resolved")}
+                findings.append({**mention, "term": found.term, "grade": found.grade, **flags, **evidence})
         meta = self._nlp.meta
         doc._.record = Record(
             id=None,
@@ -46,10 +55,12 @@ class RecordWriter:
                     "finding": places[e["finding"]],
                     "score": e["score"],
                     "cue": e["cue"],
+                    **e.get("course", empty_course()),
                 }
                 for e in doc._.events or []
             ],
-            categories={},
+            categories=dict(doc.cats),
+            category_evidence=doc._.category_evidence or [],
             versions={
                 "record": FORMAT_VERSION,
                 "pipeline": f"{meta['lang']}_{meta['name']}-{meta['version']}",

@@ -1,0 +1,12 @@
+"""`rxvigil_categories`: not yet built; it passes Docs through."""
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+
+class Categoriser:
+    def __init__(self, nlp: Language) -> None:
+        self._nlp = nlp
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc
