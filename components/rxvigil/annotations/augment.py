@@ -34,7 +34,8 @@ def join(first: Passage, separator: str, second: Passage) -> Passage:
     offset, count = len(first.text) + len(separator), len(first.mentions)
     mentions: list[Mention] = [*first.mentions, *(mention.moved(offset) for mention in second.mentions)]
     links = [*first.links, *((drug + count, finding + count) for drug, finding in second.links)]
-    return Passage(first.text + separator + second.text, mentions, links)
+    sentences = [*first.sentences, *(sentence.moved(offset) for sentence in second.sentences)]
+    return Passage(first.text + separator + second.text, mentions, links, sentences)
 
 
 def augment(passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], random: Random) -> Iterator[Passage]:
@@ -46,7 +47,7 @@ def augment(passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], ra
 
     joined, room = None, 0
     for passage in random.sample(list(passages), len(passages)):
-        if random.random() < SWAPPED_PASSAGES:
+        if not passage.sentences and random.random() < SWAPPED_PASSAGES:  # a sentence's categories rest on its names
             passage = swap_names(passage, names, random)
         if joined and len(joined.text) + len(passage.text) <= room:
             separator = random.choice(SEPARATORS) if joined.text.endswith(".") else "\n"

@@ -49,6 +49,7 @@ def to_example(nlp: Language, passage: Passage) -> Example:
             spans[i], position = span, span.end
     reference.set_ents(list(spans.values()))
     reference._.links = [[spans[d].start, spans[f].start, 1] for d, f in passage.links if d in spans and f in spans]
+    reference._.sentence_scores = [[s.start, s.end, dict.fromkeys(s.categories, 1), {}] for s in passage.sentences]
     return Example(nlp.make_doc(passage.text), reference)
 
 

@@ -5,12 +5,14 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rxvigil.annotations.standoff import Standoff, extent
 from rxvigil.errors import RxvigilError
 from rxvigil.record import ACTIONS, DRUG, FINDING, FLAGS, STATUSES
 
 LINK = "causes"
+SENTENCE = "SENTENCE"
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 
 
@@ -28,23 +30,53 @@ class Mention:
 
 
 @dataclass(frozen=True)
+class Sentence:
+    """A sentence whose categories were labelled: it has these and no others."""
+
+    start: int
+    end: int
+    categories: frozenset[str]
+
+    def moved(self, by: int) -> "Sentence":
+        return replace(self, start=self.start + by, end=self.end + by)
+
+
+@dataclass(frozen=True)
 class Passage:
     """Mentions are in order and do not overlap. A link is the index of a drug and of the finding it caused."""
 
     text: str
     mentions: Sequence[Mention]
     links: Sequence[tuple[int, int]]
+    sentences: Sequence[Sentence] = ()
 
 
-def _mentions(standoff: Standoff, dropped: Counter[str]) -> dict[str, Mention]:
+def _attributes(standoff: Standoff) -> dict[str, dict[str, str]]:
     attributes: dict[str, dict[str, str]] = {}
     for attribute in standoff["attributes"]:
         value = (attribute["value"] or "true").lower()
         attributes.setdefault(attribute["target"], {})[attribute["label"].lower()] = value
+    return attributes
+
+
+def labelled_sentences(standoff: Standoff) -> list[Sentence]:
+    """The `Sentence` spans, whose attributes are their categories."""
+    attributes = _attributes(standoff)
+    return [
+        Sentence(*extent(span), frozenset(k for k, value in attributes.get(span["id"], {}).items() if value != "false"))
+        for span in standoff["spans"]
+        if span["label"].upper() == SENTENCE
+    ]
+
+
+def _mentions(standoff: Standoff, dropped: Counter[str]) -> dict[str, Mention]:
+    attributes = _attributes(standoff)
     mentions: dict[str, Mention] = {}
     position = 0
     for span in sorted(standoff["spans"], key=lambda span: (extent(span)[0], -extent(span)[1])):
         (start, end), label = extent(span), span["label"].upper()
+        if label == SENTENCE:
+            continue
         if label not in (DRUG, FINDING):
             dropped[f"spans labelled {span['label']}"] += 1
         elif start < position or start == end:
@@ -75,7 +107,8 @@ def to_passages(text: str, standoff: Standoff, dropped: Counter[str]) -> list[Pa
             dropped[f"relations labelled {relation['label']}"] += 1
 
     cuts = [gap.end() for gap in BLANK_LINE.finditer(text)]
-    stretches = [(m.start, m.end) for m in mentions]
+    sentences = labelled_sentences(standoff)
+    stretches = [(m.start, m.end) for m in mentions] + [(s.start, s.end) for s in sentences]
     stretches += [(mentions[min(link)].start, mentions[max(link)].end) for link in links]
     crossed = {cut for start, end in stretches for cut in cuts[bisect_right(cuts, start) : bisect_right(cuts, end - 1)]}
     starts = [0, *(cut for cut in cuts if cut not in crossed)]
@@ -87,8 +120,14 @@ def to_passages(text: str, standoff: Standoff, dropped: Counter[str]) -> list[Pa
     for drug, finding in links:
         at = bisect_right(starts, mentions[drug].start) - 1
         own_links[at].append((drug - members[at][0], finding - members[at][0]))
+    own_sentences: list[list[Sentence]] = [[] for _ in starts]
+    for sentence in sentences:
+        at = bisect_right(starts, sentence.start) - 1
+        own_sentences[at].append(sentence.moved(-starts[at]))
     return [
-        Passage(text[start:end].rstrip(), [mentions[i].moved(-start) for i in own], pairs)
-        for start, end, own, pairs in zip(starts, [*starts[1:], len(text)], members, own_links, strict=True)
+        Passage(
+            text[start:end].rstrip(), [mentions[i].moved(-start) for i in members[at]], own_links[at], own_sentences[at]
+        )
+        for at, (start, end) in enumerate(pairwise([*starts, len(text)]))
         if text[start:end].strip()
     ]

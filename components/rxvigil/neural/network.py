@@ -4,11 +4,12 @@ The encoder turns windows of piece ids into one matrix, a row for each piece. Ea
 and ranges of its rows, so the heads are the same whether torch or ONNX Runtime filled it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from thinc.api import Dropout, Linear, Model, Relu, chain
+from thinc.api import Dropout, Linear, Model, Ops, Relu, chain, reduce_max, use_ops, with_array, zero_init
+from thinc.types import Ragged
 
 from rxvigil.record import ACTIONS, DRUG, FINDING, FLAGS, STATUSES
 
@@ -24,14 +25,26 @@ DISTANCES = np.array([-48, -24, -12, -6, -3, 0, 3, 6, 12, 24, 48])
 Rows = tuple[np.ndarray, np.ndarray]
 
 
-def build_network(encoder: Model, hidden_width: int = 256) -> Model:
-    heads: dict[str, Model] = {
-        "tags": chain(Model("means", _means), Linear(len(TAGS))),
-        "attributes": chain(Model("means", _means), Linear(SWITCH_COLUMNS.stop)),
-        "links": chain(Model("pairs", _pairs), Relu(hidden_width), Dropout(0.1), Linear(1)),
-    }
+def build_network(encoder: Model, hidden_width: int = 256, categories: Sequence[str] = ()) -> Model:
+    """`categories` are the labels of the sentence head. The heads are small, so they stay on the CPU."""
+    with use_ops("numpy"):
+        heads: dict[str, Model] = {
+            "tags": chain(Model("means", _means), Linear(len(TAGS))),
+            "attributes": chain(Model("means", _means), Linear(SWITCH_COLUMNS.stop)),
+            "links": chain(Model("pairs", _pairs), Relu(hidden_width), Dropout(0.1), Linear(1)),
+        }
+        if categories:
+            # A sentence scores as its best piece does: a few words decide, however long it is.
+            scores = Linear(len(categories), init_W=zero_init, init_b=_unlikely)
+            heads["sentences"] = chain(Model("rows", _rows), with_array(scores), reduce_max())
     refs: dict[str, Model | None] = {"encoder": encoder, **heads}
-    return Model("network", _encode, init=_init, layers=[encoder, *heads.values()], refs=refs)
+    layers, attrs = [encoder, *heads.values()], {"categories": list(categories)}
+    return Model("network", _encode, init=_init, layers=layers, refs=refs, attrs=attrs)
+
+
+def _unlikely(ops: Ops, shape: tuple[int, ...]) -> np.ndarray:
+    """A head that is never taught, for want of labelled sentences, finds nothing."""
+    return np.full(shape, -3.0, dtype="float32")
 
 
 def _encode(model: Model, windows: Any, is_train: bool) -> tuple[Any, Callable]:
@@ -41,23 +54,33 @@ def _encode(model: Model, windows: Any, is_train: bool) -> tuple[Any, Callable]:
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     encoder = model.get_ref("encoder").initialize()
     vectors = np.zeros((2, encoder.get_dim("nO")), dtype="float32")
-    for name, ranges in (("tags", [[0, 1]]), ("attributes", [[0, 1]]), ("links", [[0, 1, 1, 2]])):
-        model.get_ref(name).initialize(X=(vectors, np.array(ranges)))
+    for name in model.ref_names:
+        if name != "encoder":
+            model.get_ref(name).initialize(X=(vectors, np.array([[0, 1, 1, 2] if name == "links" else [0, 1]])))
+
+
+def _rows(model: Model, inputs: Rows, is_train: bool) -> tuple[Ragged, Callable]:
+    """The rows of each `[start, end)` range."""
+    vectors, ranges = inputs
+    lengths = (ranges[:, 1] - ranges[:, 0]).astype("int32")
+    rows = np.repeat(ranges[:, 0] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+    def backprop(d_rows: Ragged) -> np.ndarray:
+        d_vectors = np.zeros_like(vectors)
+        model.ops.scatter_add(d_vectors, rows.astype("int32"), d_rows.data)  # type: ignore[arg-type]
+        return d_vectors
+
+    return Ragged(vectors[rows], lengths), backprop
 
 
 def _means(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Callable]:
     """The mean of each `[start, end)` range of rows; zeros for an empty range."""
-    vectors, ranges = inputs
-    lengths = (ranges[:, 1] - ranges[:, 0]).astype("int32")
-    rows = np.repeat(ranges[:, 0] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-    weights = 1 / np.maximum(lengths, 1).astype("float32")[:, None]
-    means = model.ops.reduce_sum(vectors[rows], lengths) * weights
+    rows, backprop_rows = _rows(model, inputs, is_train)
+    weights = 1 / np.maximum(rows.lengths, 1).astype("float32")[:, None]
+    means = model.ops.reduce_sum(rows.dataXd, rows.lengths) * weights
 
     def backprop(d_means: np.ndarray) -> np.ndarray:
-        d_rows = np.repeat(d_means * weights, lengths, axis=0)
-        d_vectors = np.zeros_like(vectors)
-        model.ops.scatter_add(d_vectors, rows.astype("int32"), d_rows)  # type: ignore[arg-type]
-        return d_vectors
+        return backprop_rows(Ragged(np.repeat(d_means * weights, rows.lengths, axis=0), rows.lengths))
 
     return means, backprop
 
@@ -93,4 +116,4 @@ def attribute_probabilities(logits: np.ndarray) -> np.ndarray:
     return np.hstack([*choices, sigmoid(logits[:, SWITCH_COLUMNS])])
 
 
-ACTIVATIONS = {"tags": softmax, "attributes": attribute_probabilities, "links": sigmoid}
+ACTIVATIONS = {"tags": softmax, "attributes": attribute_probabilities, "links": sigmoid, "sentences": sigmoid}

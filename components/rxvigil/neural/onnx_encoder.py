@@ -14,13 +14,13 @@ from rxvigil.neural.pieces import WordPieces
 class OnnxShim(Shim):
     """Holds the graph as bytes and opens it once in each process: a session survives neither pickling nor a fork."""
 
-    def __init__(self, threads: int, graph: bytes = b"") -> None:
+    def __init__(self, threads: int, providers: Sequence[str], graph: bytes = b"") -> None:
         super().__init__(None)
-        self.threads, self._graph = threads, graph
+        self.threads, self.providers, self._graph = threads, list(providers), graph
         self._sessions: dict[int, Any] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[int, bytes]]:
-        return OnnxShim, (self.threads, self._graph)
+    def __reduce__(self) -> tuple[type, tuple]:
+        return OnnxShim, (self.threads, self.providers, self._graph)
 
     def to_bytes(self) -> bytes:
         return self._graph
@@ -33,18 +33,22 @@ class OnnxShim(Shim):
         if os.getpid() not in self._sessions:
             import onnxruntime
 
+            if missing := set(self.providers) - set(onnxruntime.get_available_providers()):
+                raise RxvigilError(
+                    f"This ONNX Runtime has no {', '.join(sorted(missing))}. CUDA needs onnxruntime-gpu."
+                )
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = self.threads
             options.enable_mem_pattern = False  # it would keep a plan for each length of window
-            session = onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(self._graph, options, providers=self.providers)
             self._sessions[os.getpid()] = session
         return self._sessions[os.getpid()]
 
 
-def build_onnx_encoder(threads: int = 1) -> Model:
+def build_onnx_encoder(threads: int = 1, providers: Sequence[str] = ("CPUExecutionProvider",)) -> Model:
     attrs = {"pieces": "", "load_pieces": _load_pieces}
-    return Model("onnx_encoder", _forward, dims={"nO": None}, attrs=attrs, shims=[OnnxShim(threads)])
+    return Model("onnx_encoder", _forward, dims={"nO": None}, attrs=attrs, shims=[OnnxShim(threads, providers)])
 
 
 def _load_pieces(model: Model) -> WordPieces:

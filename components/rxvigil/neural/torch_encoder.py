@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from spacy_transformers.data_classes import WordpieceBatch
 from spacy_transformers.layers import TransformerModel
-from thinc.api import Model, torch2xp, xp2torch
-from thinc.types import Floats2d
+from thinc.api import Model
 
 from rxvigil.neural.pieces import WordPieces
 
@@ -48,10 +47,10 @@ def _groups(windows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
     yield group
 
 
-def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> tuple[Floats2d, Callable]:
+def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> tuple[np.ndarray, Callable]:
     wrapper = model.layers[0].layers[0]
     bounds = np.cumsum([0, *map(len, windows)])
-    vectors = model.ops.alloc2f(int(bounds[-1]), model.get_dim("nO"))
+    vectors = np.empty((bounds[-1], model.get_dim("nO")), dtype="float32")
     passes = []
     for group in _groups(windows):
         lengths = [len(windows[i]) for i in group]
@@ -60,14 +59,15 @@ def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> 
         ids[mask] = np.concatenate([windows[i] for i in group])
         rows = np.concatenate([np.arange(bounds[i], bounds[i + 1]) for i in group])
         output, backprop = wrapper(WordpieceBatch([], ids, mask.astype("float32"), lengths, None), is_train)
-        states, kept = output.last_hidden_state, torch.from_numpy(mask)
-        vectors[rows] = torch2xp(states.detach()[kept])  # type: ignore[assignment]
+        states = output.last_hidden_state
+        kept = torch.from_numpy(mask).to(states.device)
+        vectors[rows] = states.detach()[kept].cpu().numpy()
         passes.append((rows, kept, states, backprop))
 
-    def backprop_all(d_vectors: Floats2d) -> list:
+    def backprop_all(d_vectors: np.ndarray) -> list:
         for rows, kept, states, backprop in passes:
             d_states = torch.zeros_like(states)
-            d_states[kept] = xp2torch(d_vectors[rows], device=states.device)
+            d_states[kept] = torch.from_numpy(d_vectors[rows]).to(states.device)
             backprop({"last_hidden_state": d_states})
         return []
 

@@ -1,11 +1,13 @@
 """`rxvigil_reader`: the trained component. It finds drugs and findings, their attributes, and their links."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import spacy
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
@@ -15,11 +17,12 @@ from thinc.api import Model, Optimizer
 
 from rxvigil.neural import network
 from rxvigil.neural.pieces import WordPieces
+from rxvigil.pipes.doctext import sentence_bounds, sentence_characters
 from rxvigil.pipes.reader import learning
 from rxvigil.pipes.reader.gate import stretches_to_read
 from rxvigil.pipes.reader.mentions import choose_mentions
 from rxvigil.pipes.reader.queries import mention_rows, pair_rows
-from rxvigil.pipes.reader.windows import Window, plan_windows, token_rows
+from rxvigil.pipes.reader.windows import Range, Window, plan_windows, token_rows
 from rxvigil.record import DRUG, STATUSES
 
 WEAKEST_LINK = 0.01
@@ -41,28 +44,46 @@ class Reader(TrainablePipe):
         stretches = stretches_to_read(doc) if gate else [(0, len(doc))] if len(doc) else []
         return plan_windows(doc, stretches, self._pieces, self.window)
 
-    def _ask(self, head: str, vectors: np.ndarray, rows: Sequence[Sequence[int]]) -> Iterator[list[float]]:
-        for at in range(0, len(rows), QUERIES_AT_ONCE):
-            logits = self.model.get_ref(head).predict((vectors, np.array(rows[at : at + QUERIES_AT_ONCE])))
-            yield from network.ACTIVATIONS[head](logits).tolist()
+    def _ask(self, head: str, vectors: np.ndarray, rows: Sequence[Sequence[int]]) -> np.ndarray:
+        """A head's probabilities for each range of rows."""
+        batches = (np.array(rows[at : at + QUERIES_AT_ONCE]) for at in range(0, len(rows), QUERIES_AT_ONCE))
+        logits = [self.model.get_ref(head).predict((vectors, batch)) for batch in batches]
+        return network.ACTIVATIONS[head](np.concatenate(logits)) if logits else np.empty((0, 0))
 
     def __call__(self, doc: Doc) -> Doc:
         windows = self._windows(doc, gate=self.gate)
         vectors = self.model.predict([window.ids for window in windows]) if windows else np.empty((0, 0))
         tokens = token_rows(windows)
-        tags = dict(zip(tokens, self._ask("tags", vectors, list(tokens.values())), strict=True))
+        tags = dict(zip(tokens, self._ask("tags", vectors, list(tokens.values())).tolist(), strict=True))
         mentions = choose_mentions(doc, tags)
         doc.set_ents(mentions)
 
         read = mention_rows(windows, mentions)
-        for (span, _), row in zip(read, self._ask("attributes", vectors, [r for _, r in read]), strict=True):
+        for (span, _), row in zip(read, self._ask("attributes", vectors, [r for _, r in read]).tolist(), strict=True):
             _set_attributes(span, row)
         pairs = pair_rows(windows, mentions)
-        scores = self._ask("links", vectors, [rows for _, rows in pairs])
+        scores = self._ask("links", vectors, [rows for _, rows in pairs]).tolist()
         doc._.links = [
             [*pair, round(score, 3)] for (pair, _), (score,) in zip(pairs, scores, strict=True) if score >= WEAKEST_LINK
         ]
+        if self.model.attrs["categories"]:
+            doc._.sentence_scores = list(self._sentence_scores(doc, vectors, tokens))
         return doc
+
+    def _sentence_scores(self, doc: Doc, vectors: np.ndarray, tokens: Mapping[int, Range]) -> Iterator[list[Any]]:
+        """For each sentence that was read: its offsets, each category's probability, and the likely ones' cues."""
+        names, bounds, offsets = self.model.attrs["categories"], sentence_bounds(doc), sentence_characters(doc)
+        # The head gives a range its best piece's score, so a sentence's is that of its best token.
+        scores = self._ask("sentences", vectors, list(tokens.values()))
+        read = np.fromiter(tokens, dtype=int, count=len(tokens))
+        sentences, firsts = np.unique(np.searchsorted(bounds, read, side="right") - 1, return_index=True)
+        for at, (first, last) in zip(sentences.tolist(), pairwise([*firsts.tolist(), len(read)]), strict=True):
+            best = scores[first:last].max(axis=0).tolist()
+            cues = {}
+            for column in (column for column, score in enumerate(best) if score >= 0.5):
+                token = doc[int(read[first + scores[first:last, column].argmax()])]
+                cues[names[column]] = [token.idx, token.idx + len(token)]
+            yield [*offsets[at : at + 2], {name: round(p, 3) for name, p in zip(names, best, strict=True)}, cues]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """One Doc at a time, so that no note's result depends on its neighbours."""
@@ -72,8 +93,19 @@ class Reader(TrainablePipe):
             except Exception as error:
                 self.get_error_handler()(self.name, self, [doc], error)
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        start_from: str | None = None,
+    ) -> None:
+        """`start_from` is a pipeline, by name or folder, whose reader's weights are trained further."""
         self.model.initialize()
+        if start_from:
+            from rxvigil.neural.export import import_network
+
+            import_network(spacy.load(start_from).get_pipe(self.name).model, self.model)  # type: ignore[attr-defined]
 
     def update(
         self,
@@ -89,7 +121,7 @@ class Reader(TrainablePipe):
         wanted: defaultdict[str, list[tuple[int, learning.Target]]] = defaultdict(list)
         for example in examples:
             windows, offset = self._windows(example.predicted, gate=False), sum(map(len, ids))
-            for head, targets in learning.targets(example.reference, windows).items():
+            for head, targets in learning.targets(example.reference, windows, self.model.attrs["categories"]).items():
                 wanted[head] += [(offset, target) for target in targets]
             ids += [window.ids for window in windows]
         if not ids:

@@ -1,7 +1,7 @@
 """The reader's targets, loss and scores."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +38,17 @@ def _attribute_target(span: Span, linked: bool) -> tuple[np.ndarray, np.ndarray]
     return truth, weight
 
 
-def targets(reference: Doc, windows: Sequence[Window]) -> dict[str, list[Target]]:
+def _sentence_targets(reference: Doc, windows: Sequence[Window], categories: Sequence[str]) -> Iterator[Target]:
+    """Sentences whose categories were not labelled give no target, and so no loss."""
+    for start, end, scores, _ in (reference._.sentence_scores or []) if categories else []:
+        span = reference.char_span(start, end, alignment_mode="expand")
+        for _, rows in mention_rows(windows, [span] if span else []):
+            if rows[1] > rows[0]:
+                truth = np.array([scores.get(name, 0) for name in categories], dtype="float32")
+                yield Target(rows, truth, np.ones_like(truth))
+
+
+def targets(reference: Doc, windows: Sequence[Window], categories: Sequence[str]) -> dict[str, list[Target]]:
     """For each head, what it should say of an annotated Doc."""
     mentions = reference.ents
     links = {(drug, finding) for drug, finding, _ in reference._.links or []}
@@ -59,6 +69,7 @@ def targets(reference: Doc, windows: Sequence[Window]) -> dict[str, list[Target]
         "links": [
             Target(rows, *(true_link if pair in links else false_link)) for pair, rows in pair_rows(windows, mentions)
         ],
+        "sentences": list(_sentence_targets(reference, windows, categories)),
     }
 
 
