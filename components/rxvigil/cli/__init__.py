@@ -14,4 +14,7 @@ app = typer.Typer(
 )
 for name in ("extract", "export", "convert", "agreement", "evaluate", "study"):
     if find_spec(f"rxvigil.cli.{name}"):
-        app.command()(getattr(import_module(f"rxvigil.cli.{name}"), name))
+        # A study's overrides look like options, as they do for `spacy train`.
+        app.command(context_settings={"ignore_unknown_options": name == "study"})(
+            getattr(import_module(f"rxvigil.cli.{name}"), name)
+        )
