@@ -1,11 +1,74 @@
 """Reading and writing files, with errors that name the file and never quote it."""
 
+import codecs
+import gzip
+import io
 import os
+import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from rxvigil.errors import RxvigilError
+
+LONGEST_LINE = 1 << 26  # characters in a line or a cell
+UNDECODED = re.compile("[\udc80-\udcff]")  # what `decode_lines` leaves for a byte that is not in the encoding
+
+
+def undecodable(what: str, encoding: str | None) -> RxvigilError:
+    """`encoding` is the user's `--encoding`, or None where the command has no such option for this file."""
+    option = ", or name its encoding with --encoding (such as cp1252, cp874 or utf-16)" if encoding else ""
+    return RxvigilError(f"{what} is not {(encoding or 'utf-8').upper()}. Save the file as UTF-8{option}.")
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, UnicodeError):
+        raise RxvigilError(
+            f"--encoding {encoding}: not a known encoding. Try utf-8, cp1252, cp874 or utf-16."
+        ) from None
+
+
+def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
+    """Lines with their ends untouched and no byte-order mark.
+
+    The caller, who can name the place, looks for `UNDECODED` and for a line that was cut at `LONGEST_LINE`.
+    """
+    codec = encoding or "utf-8"
+    text = io.TextIOWrapper(stream, codec, "surrogateescape", newline="")
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+            cut = len(line) == LONGEST_LINE
+            if number == 1:
+                line = line.removeprefix("\ufeff")
+                if line.encode(codec, "surrogateescape").startswith(codecs.BOM_UTF8) and not is_utf8(codec):
+                    raise RxvigilError(f"{name}: the file is marked as UTF-8. Leave out --encoding.")
+            yield line
+            while cut:
+                cut = (rest := text.readline(LONGEST_LINE)) != "" and not rest.endswith(("\n", "\r"))
+    except UnicodeError:
+        raise undecodable(f"{name}: the text", encoding) from None
+    finally:
+        if not stream.closed:
+            text.detach()  # the stream is the caller's to close
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf-8")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """`decode_lines` of a file, which may be compressed as `.gz`."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield from decode_lines(stream, str(path), encoding)  # type: ignore[arg-type]
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise RxvigilError(f"{path}: not a gzip file, or cut short.") from None
+    except OSError as error:
+        raise RxvigilError(f"{path}: {error.strerror}.") from None
 
 
 def decode(data: bytes, place: str, encoding: str = "utf-8-sig") -> str:
@@ -13,7 +76,7 @@ def decode(data: bytes, place: str, encoding: str = "utf-8-sig") -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise RxvigilError(f"{place}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
+        raise undecodable(f"{place}: byte {error.start}", None) from None
 
 
 def read_text(path: Path, encoding: str = "utf-8-sig") -> str:

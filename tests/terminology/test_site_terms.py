@@ -20,7 +20,7 @@ FAULTS = {
     "three columns": ("Zorblex,metformin\nDuo Z,amlodipine,valsartan\n", "line 2: expected two columns"),
     "no name": (",metformin\n", "line 1: the name is empty"),
     "two meanings": ("Zorblex,metformin\nZORBLEX,aspirin\n", "line 2: line 1 gives this name other"),
-    "open quote": ('Zorblex,"metformin\nDuo Z,aspirin\n', "line 2"),
+    "open quote": ('Zorblex,"metformin\nDuo Z,aspirin\n', "line 1: a quotation mark"),
     "empty": ("\n", "no names"),
 }
 

@@ -1,18 +1,15 @@
 """A site's own drug names: a two-column table, or an RxNorm release."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from rxvigil.errors import RxvigilError
-from rxvigil.files import read_text
+from rxvigil.tables import read_cells
 from rxvigil.terminology.drugs import WORD, DrugLexicon, Term
 from rxvigil.terminology.names import name_key
 
-DELIMITERS = "\t,;|"
 HEADER = re.compile(r"^(?:active |drug )?(?:ingredient|generic|substance)(?:s|\(s\)| names?)?$", re.IGNORECASE)
 BETWEEN_INGREDIENTS = re.compile(r"[+/;|,]| and ")
 
@@ -28,16 +25,7 @@ def read_terms(path: Path, lexicon: DrugLexicon) -> list[Term]:
 
 
 def _table(path: Path) -> Iterator[Term]:
-    text = read_text(path)
-    lines = [line for line in text.splitlines() if line.strip()]
-    # The delimiter is the one that most rows have; csv.Sniffer is misled by a title or a list of ingredients.
-    delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
-    except csv.Error as error:
-        raise RxvigilError(f"{path}, line {reader.line_num}: {error}.") from None
-
+    rows = list(read_cells(path))
     columns = headed = [0, 1]
     for at, (_, cells) in enumerate(rows[:10]):
         named = [i for i, cell in enumerate(cells) if cell]
