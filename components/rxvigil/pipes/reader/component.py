@@ -60,7 +60,8 @@ class Reader(TrainablePipe):
 
         read = mention_rows(windows, mentions)
         for (span, _), row in zip(read, self._ask("attributes", vectors, [r for _, r in read]).tolist(), strict=True):
-            _set_attributes(span, row)
+            tagged = [1 - tags[i][0] for i in range(span.start, span.end) if i in tags]
+            _set_attributes(span, row, sum(tagged) / max(len(tagged), 1))
         pairs = pair_rows(windows, mentions)
         scores = self._ask("links", vectors, [rows for _, rows in pairs]).tolist()
         doc._.links = [
@@ -159,7 +160,7 @@ class Reader(TrainablePipe):
         return self
 
 
-def _set_attributes(span: Span, probabilities: Sequence[float]) -> None:
+def _set_attributes(span: Span, probabilities: Sequence[float], tagged: float) -> None:
     scores = dict(zip(network.SWITCHES, probabilities[network.SWITCH_COLUMNS], strict=True))
     if span.label_ == DRUG:
         scores = {"linked": scores["linked"]}
@@ -169,4 +170,4 @@ def _set_attributes(span: Span, probabilities: Sequence[float]) -> None:
         ):
             scores[name] = max(probabilities[columns])
             span._.set(name, choices[probabilities[columns].index(scores[name])])
-    span._.scores = {name: round(score, 3) for name, score in scores.items()}
+    span._.scores = {name: round(score, 3) for name, score in {**scores, "mention": tagged}.items()}
