@@ -1,11 +1,11 @@
 """Read brat standoff (https://brat.nlplab.org/standoff.html)."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from rxvigil.annotations.standoff import Link, Remark, Standoff, TextBound
+from rxvigil.annotations.standoff import Annotated, Link, Reading, Remark, Standoff, TextBound, empty
+from rxvigil.archives import Members, members, on_disk
 from rxvigil.errors import RxvigilError
-from rxvigil.files import read_text
 
 TEXT_BOUND = re.compile(r"(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)")
 
@@ -70,19 +70,10 @@ def _add_line(standoff: Standoff, line: str, text: str) -> tuple[str, list[str]]
 
 def parse(annotations: str, text: str, *, name: str, source: str) -> Standoff:
     """Parse the content of an `.ann` file about `text`. Errors name `source` and the line."""
-    standoff = Standoff(
-        name=name,
-        spans=[],
-        relations=[],
-        events=[],
-        equivalences=[],
-        attributes=[],
-        normalisations=[],
-        notes=[],
-    )
+    standoff = empty(name)
     ids: set[str] = set()
     references: dict[str, int] = {}
-    for number, line in enumerate(annotations.split("\n"), 1):
+    for number, line in enumerate(annotations.removeprefix("\ufeff").split("\n"), 1):
         if not line.strip():
             continue
         try:
@@ -99,17 +90,32 @@ def parse(annotations: str, text: str, *, name: str, source: str) -> Standoff:
     return standoff
 
 
-def read_folder(source: Path) -> list[tuple[str, Standoff]]:
-    """Read each `.ann` under a folder, or one `.ann`, with the `.txt` beside it."""
-    if not source.exists():
-        raise RxvigilError(f"{source}: no such file or folder.")
-    root, paths = (source, sorted(source.rglob("[!.]*.ann"))) if source.is_dir() else (source.parent, [source])
-    if not paths or paths[0].suffix != ".ann":
-        raise RxvigilError(f"{source}: no brat annotations here. Give a folder of .ann files, each beside its .txt.")
+def read(source: Path, files: Members, reading: Reading) -> list[Annotated]:
+    """Read each `.ann` with the `.txt` beside it."""
+    if source.suffix == ".ann" and source.with_suffix(".txt").is_file():
+        files = {**files, PurePosixPath(source.with_suffix(".txt").name): on_disk(source.with_suffix(".txt"))}
+    configs = {name: file.text("utf-8") for name, file in files.items() if name.suffix == ".conf"}
     documents = []
-    for path in paths:
+    for name, file in files.items():
+        if name.suffix == ".txt" and name.with_suffix(".ann") not in files:
+            reading.notices["text files left out, having no .ann"] += 1
+        if name.suffix != ".ann":
+            continue
+        if name.with_suffix(".txt") not in files:
+            raise RxvigilError(f"{file.place}: its note, {name.stem}.txt, is not beside it.")
         # brat counts a byte-order mark as a character of the note.
-        text = read_text(path.with_suffix(".txt"), "utf-8")
-        name = path.relative_to(root).with_suffix("").as_posix()
-        documents.append((text, parse(read_text(path), text, name=name, source=str(path))))
+        text, annotations = files[name.with_suffix(".txt")].text("utf-8"), file.text("utf-8")
+        standoff = parse(annotations, text, name=str(name.with_suffix("")), source=file.place)
+        above = {str(path): content for path, content in configs.items() if path.parent in name.parents}
+        standoff["brat"] = {"ann": annotations, "configs": above}
+        documents.append((text, standoff))
+    return documents
+
+
+def read_folder(source: Path) -> list[Annotated]:
+    """Read each `.ann` under a folder, or one `.ann`, with the `.txt` beside it."""
+    with members(source) as files:
+        documents = read(source, files, Reading())
+    if not documents:
+        raise RxvigilError(f"{source}: no brat annotations here. Give a folder of .ann files, each beside its .txt.")
     return documents

@@ -6,7 +6,7 @@ from pathlib import Path
 import spacy
 from spacy.tokens import DocBin
 
-from rxvigil.annotations import brat
+from rxvigil.annotations.sources import read_annotations
 from rxvigil.annotations.standoff import GOLD, extent, to_doc
 from rxvigil.files import replacing
 from rxvigil.pipes.tokenizer import Tokenizer
@@ -17,7 +17,7 @@ def convert(source: Path, output: Path) -> Counter[str]:
     tokenizer = Tokenizer(spacy.blank("en").vocab)
     docs = DocBin(attrs=["ORTH"], store_user_data=True)
     counts: Counter[str] = Counter()
-    for text, standoff in brat.read_folder(source):
+    for text, standoff in read_annotations(source):
         doc = to_doc(tokenizer, text, standoff)
         docs.add(doc)
         counts["documents"] += 1

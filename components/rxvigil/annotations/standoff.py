@@ -1,7 +1,10 @@
 """Annotations as plain standoff data, and the Doc that carries them."""
 
 from bisect import bisect_left, bisect_right
-from typing import TypedDict
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NotRequired, TypedDict
 
 from spacy.tokens import Doc, Span
 
@@ -14,6 +17,7 @@ class TextBound(TypedDict):
     id: str
     label: str
     fragments: list[list[int]]
+    layer: NotRequired[str]
 
 
 class Link(TypedDict):
@@ -22,6 +26,7 @@ class Link(TypedDict):
     id: str
     label: str
     arguments: list[list[str]]
+    layer: NotRequired[str]
 
 
 class Remark(TypedDict):
@@ -34,6 +39,13 @@ class Remark(TypedDict):
     text: str | None
 
 
+class BratFiles(TypedDict):
+    """The `.ann` as it was written, and the `.conf` files above it by relative path."""
+
+    ann: str
+    configs: dict[str, str]
+
+
 class Standoff(TypedDict):
     name: str
     spans: list[TextBound]
@@ -43,6 +55,42 @@ class Standoff(TypedDict):
     attributes: list[Remark]
     normalisations: list[Remark]
     notes: list[Remark]
+    annotator: NotRequired[str]
+    finished: NotRequired[bool]
+    patient: NotRequired[str]
+    brat: NotRequired[BratFiles]
+
+
+Annotated = tuple[str, Standoff]
+KINDS = ("spans", "relations", "events", "equivalences", "attributes", "normalisations", "notes")
+
+
+@dataclass
+class Reading:
+    """What to take from a source that offers a choice. Readers count in `notices` what the user should know."""
+
+    annotators: tuple[str, ...] = ()
+    every_annotator: bool = False
+    curated: bool = False
+    unfinished: bool = False
+    layers: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    typesystem: Path | None = None
+    notices: Counter[str] = field(default_factory=Counter)
+
+
+def empty(name: str) -> Standoff:
+    return Standoff(
+        name=name, spans=[], relations=[], events=[], equivalences=[], attributes=[], normalisations=[], notes=[]
+    )
+
+
+def links(standoff: Standoff) -> list[Link]:
+    return [*standoff["relations"], *standoff["events"], *standoff["equivalences"]]
+
+
+def remarks(standoff: Standoff) -> list[Remark]:
+    return [*standoff["attributes"], *standoff["normalisations"], *standoff["notes"]]
 
 
 def extent(span: TextBound) -> tuple[int, int]:

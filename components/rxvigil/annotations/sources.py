@@ -1,0 +1,32 @@
+"""Any supported source of annotations, as notes with their standoff."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from rxvigil.annotations import brat, docbin
+from rxvigil.annotations.inception import exports
+from rxvigil.annotations.standoff import Annotated, Reading
+from rxvigil.archives import Members, members
+
+Reader = Callable[[Path, Members, Reading], list[Annotated]]
+
+
+def has_suffix(suffix: str) -> Callable[[Members], bool]:
+    return lambda files: any(name.suffix == suffix for name in files)
+
+
+# The first reader whose test accepts the source's files reads them. The last one explains what is supported.
+READERS: list[tuple[Callable[[Members], bool], Reader]] = [
+    (exports.is_project, exports.read_project),
+    (has_suffix(".ann"), brat.read),
+    (has_suffix(".spacy"), docbin.read),
+    (lambda files: True, exports.read_documents),
+]
+
+
+def read_annotations(source: str | Path, reading: Reading | None = None) -> list[Annotated]:
+    """Read brat, an INCEpTION export or a DocBin, from a file, a folder or a zip, to `(text, standoff)` pairs."""
+    source = Path(source)
+    with members(source) as files:
+        reader = next(reader for accepts, reader in READERS if accepts(files))
+        return reader(source, files, reading or Reading())
