@@ -57,10 +57,10 @@ commands:
     outputs: [training/reader/model-best]
 
   - name: export
-    help: Quantise the encoder to int8 ONNX and add the rule components.
+    help: Quantise the encoder to int8 ONNX, add the rule components and calibrate the event scores.
     script:
-      - python scripts/export.py training/reader/model-best training/pipeline
-    deps: [training/reader/model-best]
+      - python scripts/export.py training/reader/model-best training/dev.spacy training/pipeline
+    deps: [training/reader/model-best, training/dev.spacy]
     outputs: [training/pipeline]
     # The pipeline also holds the package's rules, which can change while the weights do not.
     no_skip: true

@@ -7,8 +7,8 @@ import typer
 from rxvigil.assemble import assemble
 
 
-def main(trained: Path, output: Path) -> None:
-    assemble(trained).to_disk(output)
+def main(trained: Path, dev: Path, output: Path) -> None:
+    assemble(trained, dev).to_disk(output)
 
 
 if __name__ == "__main__":

@@ -6,19 +6,33 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from rxvigil.annotations.examples import read_passages
+from rxvigil.calibration import fit_weights
 from rxvigil.neural.export import export_network
 from rxvigil.pipeline import COMPONENTS, READER
 
+CALIBRATED_THRESHOLD = 0.4
 
-def assemble(trained: Path) -> Language:
-    """The result starts from a new vocabulary, so it holds no word of the notes that were trained on."""
+
+def assemble(trained: Path, dev: Path) -> Language:
+    """The result has a new vocabulary, so it holds no word of the notes that were trained or calibrated on."""
     source = spacy.load(trained)
     settings = source.config.interpolate()["components"][READER]
     model = {**settings["model"], "encoder": {"@architectures": "rxvigil.OnnxEncoder.v1"}}
-    nlp = spacy.blank("en", config={"nlp": {"tokenizer": source.config["nlp"]["tokenizer"]}})
-    for name in COMPONENTS:
-        nlp.add_pipe(name, config={"window": settings["window"], "model": model} if name == READER else {})
-    export_network(source.get_pipe(READER).model, nlp.get_pipe(READER).model)  # type: ignore[attr-defined]
+    configs = {READER: {"window": settings["window"], "model": model}}
+
+    def build() -> Language:
+        nlp = spacy.blank("en", config={"nlp": {"tokenizer": source.config["nlp"]["tokenizer"]}})
+        for name in COMPONENTS:
+            nlp.add_pipe(name, config=configs.get(name, {}))
+        return nlp
+
+    trial = build()
+    export_network(source.get_pipe(READER).model, trial.get_pipe(READER).model)  # type: ignore[attr-defined]
+    if weights := fit_weights(trial, read_passages(dev)):
+        configs["rxvigil_events"] = {"threshold": CALIBRATED_THRESHOLD, "weights": weights}
+    nlp = build()
+    nlp.get_pipe(READER).model.from_bytes(trial.get_pipe(READER).model.to_bytes())  # type: ignore[attr-defined]
     nlp.meta.update(
         name="rxvigil",
         version=version("rxvigil"),

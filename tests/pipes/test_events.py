@@ -1,6 +1,9 @@
 import pytest
 import spacy
 
+from rxvigil.errors import RxvigilError
+from rxvigil.pipes.events.component import EventFinder
+
 # The reader's probability for every pair, and the events that the wording then leaves.
 CASES = {
     "a cause lifts a weak link": (
@@ -42,3 +45,27 @@ def test_wording_moves_the_readers_score(text, probability, events, rules, later
     doc._.links = [[drug, finding, probability] for drug in drugs for finding in findings]
     assert doc._.links
     assert [(doc[event["drug"]].text, doc[event["finding"]].text) for event in later(doc)._.events] == events
+
+
+def scored(rules, text, probability, weights):
+    doc = rules(text)
+    doc.ents = list(doc.spans["terms"])
+    drug, finding = (next(span.start for span in doc.ents if span.label_ == label) for label in ("DRUG", "FINDING"))
+    doc._.links = [[drug, finding, probability]]
+    (event,) = EventFinder(threshold=0, weights=weights)(doc)._.events
+    return event["score"]
+
+
+def test_a_known_effect_outweighs_a_known_indication(rules):
+    weights = {"link": 1, "pair_blamed": 1, "pair_beside": -1}
+    assert scored(rules, "lisinopril, cough", 0.5, weights) > 0.6
+    assert scored(rules, "lisinopril, hypertension", 0.5, weights) < 0.4
+
+
+def test_a_pair_that_the_corpus_lacks_keeps_the_readers_score(rules):
+    assert scored(rules, "lisinopril, otosclerosis", 0.7, {"link": 1, "pair_blamed": 1, "pair_beside": -1}) == 0.7
+
+
+def test_a_threshold_that_is_no_probability_is_refused():
+    with pytest.raises(RxvigilError, match="from 0 to 1"):
+        EventFinder(threshold=75)

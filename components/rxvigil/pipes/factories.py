@@ -92,11 +92,16 @@ def make_context(nlp: Language, name: str) -> Component:
     return Context(nlp)
 
 
-@Language.factory("rxvigil_events", default_config={"threshold": 0.75}, assigns=["doc._.events"], requires=["doc.ents"])
-def make_events(nlp: Language, name: str, threshold: float) -> Component:
-    from rxvigil.pipes.events import EventFinder
+@Language.factory(
+    "rxvigil_events",
+    default_config={"threshold": 0.75, "weights": None},
+    assigns=["doc._.events"],
+    requires=["doc.ents"],
+)
+def make_events(nlp: Language, name: str, threshold: float, weights: dict[str, float] | None) -> Component:
+    from rxvigil.pipes.events.component import EventFinder
 
-    return EventFinder(threshold=threshold)
+    return EventFinder(threshold=threshold, weights=weights)
 
 
 @Language.factory(

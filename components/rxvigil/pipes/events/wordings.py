@@ -1,6 +1,5 @@
-"""`rxvigil_events`: decides which of the reader's drug-to-finding links are adverse events."""
+"""Wordings that tie a drug to a finding beside it, as its cause or as its treatment."""
 
-import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -11,14 +10,11 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.pipes.doctext import in_lists, note_text, sentence_bounds
 from rxvigil.pipes.dosing import dosing_end
-from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.record import DRUG, FINDING
 
-# What a wording adds to the log-odds of the reader's link.
-CUE_WEIGHTS = {"causes": 3.0, "treats": -3.0}
+KINDS = ("causes", "treats")
 LONGEST_CUE = 90
 LONGEST_LIST = 8
-NOT_THE_PATIENTS = ("is_negated", "is_hypothetical", "is_family")
 
 
 class Cue(NamedTuple):
@@ -27,27 +23,19 @@ class Cue(NamedTuple):
     end: int
 
 
-class EventFinder(RulePipe):
-    def __init__(self, *, threshold: float) -> None:
-        self.threshold = threshold
-        self.set_rules(builtin_rules("events"))
-
-    def get_rules(self) -> dict[str, Any]:
-        return self._rules
-
-    def set_rules(self, rules: dict[str, Any]) -> None:
+class Wordings:
+    def __init__(self, rules: dict[str, Any]) -> None:
         def compiled(patterns: Sequence[str]) -> re.Pattern[str]:
             whole = re.sub(r"\{([a-z_]+)\}", lambda name: rules["parts"][name[1]], "|".join(patterns))
             return re.compile(rf"\s*(?:{whole})", re.VERBOSE)
 
-        self._rules = rules
         self._listed = compiled([rules["lists"]["between"]])
         self._wordings = {
-            label: {kind: compiled(rules[kind][order]) for kind in CUE_WEIGHTS}
+            label: {kind: compiled(rules[kind][order]) for kind in KINDS}
             for label, order in ((DRUG, "drug_first"), (FINDING, "finding_first"))
         }
 
-    def _cues(self, doc: Doc, mentions: Sequence[Span]) -> Iterator[tuple[tuple[int, int], Cue]]:
+    def __call__(self, doc: Doc, mentions: Sequence[Span]) -> Iterator[tuple[tuple[int, int], Cue]]:
         """The wording that ties each drug and finding, where they or their lists stand side by side."""
         text, bounds = note_text(doc), sentence_bounds(doc)
 
@@ -71,24 +59,3 @@ class EventFinder(RulePipe):
                     for other in right[:LONGEST_LIST]:
                         drug, finding = (left[-1], other) if other.label_ == FINDING else (other, left[-1])
                         yield (drug.start, finding.start), Cue(kind, *gap)
-
-    def __call__(self, doc: Doc) -> Doc:
-        links = doc._.links or []
-        mentions = {span.start: span for span in doc.ents if span.label_ in (DRUG, FINDING)}
-        cues = dict(self._cues(doc, list(mentions.values()))) if links else {}
-        best: dict[tuple[Any, int], dict[str, Any]] = {}
-        for drug, finding, probability in links:
-            if drug not in mentions or finding not in mentions:
-                continue  # a later component removed or changed the entity
-            cue = cues.get((drug, finding))
-            odds = probability / max(1 - probability, 1e-3) * math.exp(CUE_WEIGHTS[cue.kind] if cue else 0)
-            score = round(odds / (1 + odds), 3)
-            if score < self.threshold or any(mentions[finding]._.get(flag) for flag in NOT_THE_PATIENTS):
-                continue
-            # One event for a finding and a drug, however often the drug is named.
-            key = tuple(mentions[drug]._.ingredients or [mentions[drug].text.lower()]), finding
-            if key not in best or score > best[key]["score"]:
-                evidence = [cue.start, cue.end] if cue and cue.kind == "causes" else None
-                best[key] = {"drug": drug, "finding": finding, "score": score, "cue": evidence}
-        doc._.events = sorted(best.values(), key=lambda event: (event["drug"], event["finding"]))
-        return doc

@@ -1,0 +1,1 @@
+"""Adverse events from the reader's links."""
