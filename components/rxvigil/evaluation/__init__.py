@@ -1,0 +1,1 @@
+"""Scoring a pipeline against annotations, and the public corpora that it is benchmarked on."""
