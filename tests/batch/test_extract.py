@@ -8,8 +8,9 @@ import pytest
 from typer.testing import CliRunner
 
 from rxvigil.batch import extract
-from rxvigil.batch.notes import LONGEST_NOTE, Note
+from rxvigil.batch.notes import Note
 from rxvigil.cli import app
+from rxvigil.limits import LONGEST_NOTE
 
 NOTE = "Takes aspirin 81 mg daily."
 
@@ -58,14 +59,14 @@ def test_standard_input_is_a_note_or_json_lines(stdin, id_):
 
 
 UNREADABLE = {
-    "not UTF-8": ("bad.txt", "Secret café".encode("cp1252"), "bad.txt: byte 10 is not UTF-8"),
+    "not UTF-8": ("bad.txt", "Secret café".encode("cp1252"), "bad.txt: character 10 is not UTF-8"),
     "UTF-16": ("bad.txt", "Secret".encode("utf-16-le"), "bad.txt: character 1 is not text"),
     "too long": ("bad.txt", b"Secret " * (LONGEST_NOTE // 6), "bad.txt: the note is over the limit"),
     "broken JSON": ("bad.jsonl", b'\n{"text": "Secret', "bad.jsonl, line 2, column 10: not JSON"),
     "no text": (
         "bad.jsonl",
         b'{"note": "Secret"}',
-        'bad.jsonl, line 1: expected an object with a string under "text"',
+        'bad.jsonl, line 1: no field is named "text"',
     ),
     "not an object": ("bad.jsonl", b'["Secret"]', "bad.jsonl, line 1: expected an object"),
     "half a character": ("bad.jsonl", b'{"text": "Secret\\ud83d"}', "bad.jsonl, line 1: character 6"),

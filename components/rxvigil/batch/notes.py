@@ -1,24 +1,34 @@
-"""Notes from files, folders and standard input. A note that cannot be read becomes a `Failure`, not an exception."""
+"""Notes from files, folders and standard input.
 
-import json
-import os
+    for note in read_notes(find_sources(paths, layout), layout): ...
+
+A note that cannot be read becomes a `Failure`. A fault that puts the rest of a table in doubt raises.
+"""
+
+import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import UUID
 
+from rxvigil.batch.layout import CARRIED_FIELDS, KEEP_DATES, Layout
+from rxvigil.batch.sources import STDIN, TABLES, Source, is_text
+from rxvigil.dates import AmbiguousDateError, parse_date, settle_order
 from rxvigil.errors import RxvigilError
-from rxvigil.files import decode, read_text
+from rxvigil.files import UNDECODED, decode_lines, read_lines, undecodable
+from rxvigil.limits import LONGEST_NOTE, TOO_LONG, check_note
+from rxvigil.tables import Fault, Row, find_header, scan_delimited, scan_json_lines, scan_table, suffix_of
 
-STDIN = Path("-")
-TEXT, JSON_LINES = (".txt",), (".jsonl", ".ndjson")
-CARRIED_FIELDS = ("patient", "date")
-LONGEST_NOTE = 1_000_000
-TOO_LONG = f"the note is over the limit of {LONGEST_NOTE:,} characters. Split it."
-OPENS_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
-UNUSABLE = re.compile("[\0\ud800-\udfff]")
+OPENS_OBJECT = re.compile(r'\s*\{\s*"')
+YEAR_OR_MONTH = re.compile(r"(?:19|2[0-2])\d\d(?:-(?:0[1-9]|1[0-2]))?")  # de-identified dates
+SAMPLED_OBJECTS = 1000
+
+Rows = Iterable[Row | Fault]
 
 
 class Note(NamedTuple):
@@ -29,123 +39,156 @@ class Note(NamedTuple):
 
 class Failure(NamedTuple):
     message: str
+    id: str | int | float | None = None
 
 
-class Source(NamedTuple):
-    path: Path
-    name: str
-
-
-def _raise(error: OSError) -> None:
-    raise RxvigilError(f"{error.filename}: {error.strerror}.")
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for root, folders, names in os.walk(folder, onerror=_raise):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (Path(root, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in TEXT + JSON_LINES)
-
-
-def find_sources(inputs: Sequence[Path], output: Path | None = None) -> list[Source]:
-    """Check the inputs before any work starts. A text file's name, without `.txt`, is its note's id."""
-    sources = []
-    written = output.resolve() if output else None
-    for path in inputs:
-        if path.is_dir():
-            found = [file for file in _walk(path) if not (file.resolve() == written and _holds_records(file))]
-            if not found:
-                raise RxvigilError(f"{path}: the folder holds no .txt or .jsonl files.")
-            sources += [Source(file, file.relative_to(path).with_suffix("").as_posix()) for file in found]
-        elif path == STDIN:
-            sources.append(Source(path, "stdin"))
-        elif not path.exists():
-            raise RxvigilError(f"{path}: no such file or folder.")
-        elif path.suffix.lower() not in TEXT + JSON_LINES:
-            raise RxvigilError(f"{path}: not a kind of file that can be read. Give .txt or .jsonl, or pipe it to '-'.")
+def read_notes(sources: Iterable[Source], layout: Layout) -> Iterator[Note | Failure]:
+    for path, name in sources:
+        if path == STDIN:
+            yield from _piped_notes(name, layout)
+        elif suffix_of(path) in TABLES:
+            rows = scan_table(path, layout.columns(), layout.encoding)
+            yield from _table_notes(rows, name, layout, _order_finder(path, layout))
+        elif is_text(path):
+            yield _whole_note(read_lines(path, layout.encoding), str(path), name, layout)
         else:
-            sources.append(Source(path, path.stem))
-    if written and written.exists() and any(source.path.resolve() == written for source in sources):
-        raise RxvigilError(f"{output}: the output would overwrite an input. Name another file.")
-    if len({source.name for source in sources}) < len(sources):
-        return [Source(path, path.as_posix()) for path, _ in sources]
-    return sources
+            yield from _json_notes(read_lines(path, layout.encoding), str(path), name, layout)
 
 
-def _holds_records(path: Path) -> bool:
-    """Whether a file is an earlier run's output."""
-    with path.open("rb") as lines:
-        first = lines.readline()
-    return not first or (b'"adverse_events":' in first and b'"versions":' in first)
-
-
-def _note(place: str, fields: dict[str, Any], text: str) -> Note:
-    if len(text) > LONGEST_NOTE:
-        raise RxvigilError(f"{place}: {TOO_LONG}")
-    if unusable := UNUSABLE.search(text):
-        raise RxvigilError(f"{place}: character {unusable.start()} is not text. Save the note as UTF-8.")
-    return Note(place, fields, text)
-
-
-def _json_note(line: bytes, place: str, default_id: str) -> Note:
-    try:
-        row = json.loads(decode(line, place))
-    except json.JSONDecodeError as error:
-        raise RxvigilError(
-            f"{place}, column {error.pos + 1}: not JSON ({error.msg}). Give one object a line."
-        ) from None
-    except RecursionError:
-        row = None
-    row = {key.strip().lower(): value for key, value in row.items()} if isinstance(row, dict) else {}
-    if not isinstance(row.get("text"), str):
-        raise RxvigilError(f'{place}: expected an object with a string under "text".')
-    given = {name: row[name] for name in ("id", *CARRIED_FIELDS) if row.get(name) is not None}
-    if wrong := [name for name, value in given.items() if not isinstance(value, str | int | float) or value != value]:
-        raise RxvigilError(f'{place}: "{wrong[0]}" must be a string or a number.')
-    return _note(place, {"id": default_id, **given}, row["text"])
-
-
-def _json_notes(lines: Iterable[bytes], place: str, name: str) -> Iterator[Note | Failure]:
-    for number, line in enumerate(lines, 1):
-        if line.strip(b"\xef\xbb\xbf \t\r\n"):
-            try:
-                yield _json_note(line, f"{place}, line {number}", f"{name}:{number}")
-            except RxvigilError as error:
-                yield Failure(str(error))
-
-
-def _piped_notes(name: str) -> Iterator[Note | Failure]:
-    """JSON Lines if the first line that is not blank opens an object, and otherwise one note."""
-    opening = []
-    for line in sys.stdin.buffer:
+def _piped_notes(name: str, layout: Layout) -> Iterator[Note | Failure]:
+    """The first line that is not blank tells JSON Lines or a table from a note."""
+    place, opening = "standard input", []
+    lines = decode_lines(sys.stdin.buffer, place, layout.encoding)
+    for line in lines:
         opening.append(line)
         if line.strip():
             break
-    if opening and OPENS_OBJECT.match(opening[-1]):
-        yield from _json_notes(chain(opening, sys.stdin.buffer), "standard input", name)
-    elif opening:
-        text = decode(b"".join(opening) + sys.stdin.buffer.read(), "standard input")
-        yield _note("standard input", {"id": name}, text)
+    if not opening:
+        return
+    lines = chain(opening, lines)
+    if OPENS_OBJECT.match(opening[-1]):
+        yield from _json_notes(lines, place, name, layout)
+    elif layout.text or find_header(opening[-1:], layout.columns())[2] > 1:
+        rows = scan_delimited(lines, place, layout.columns(), layout.encoding)
+        yield from _table_notes(rows, name, layout, lambda: None)
+    else:
+        yield _whole_note(lines, place, name, layout)
 
 
-def read_notes(sources: Iterable[Source]) -> Iterator[Note | Failure]:
-    for path, name in sources:
+def _whole_note(lines: Iterable[str], place: str, name: str, layout: Layout) -> Note | Failure:
+    parts, size = [], 0
+    try:
+        for line in lines:
+            parts.append(line)
+            if (size := size + len(line)) > LONGEST_NOTE:
+                raise RxvigilError(f"{place}: {TOO_LONG}")
+        text = "".join(parts)
+        if byte := UNDECODED.search(text):
+            raise undecodable(f"{place}: character {byte.start()}", layout.encoding)
+        check_note(text, place)
+    except RxvigilError as error:
+        return Failure(str(error), name)
+    return Note(place, {"id": name}, text)
+
+
+def _note(row: Row, fields: dict[str, Any], layout: Layout) -> Note:
+    column = layout.column("text").name
+    if not isinstance(text := row.cells[column], str):
+        raise RxvigilError(f'{row.place}: expected a string under "{column}".')
+    check_note(text, row.place)
+    return Note(row.place, fields, text)
+
+
+def _carried(row: Row, field: str, value: Any) -> str | int | float:
+    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    raise RxvigilError(f'{row.place}: "{field}" must be a string or a number.')
+
+
+def _json_notes(lines: Iterable[str], place: str, name: str, layout: Layout) -> Iterator[Note | Failure]:
+    """Values are carried as they are given, since JSON has types of its own. Any object may lack all but the text."""
+    text, *others = layout.columns()
+    columns = (text, *(column._replace(required=False) for column in others))
+    rows = _ending_in_fault(scan_json_lines(lines, place, columns, layout.encoding))
+    if named := [column for column in others if column.required]:
+        sample = list(islice(rows, SAMPLED_OBJECTS))
+        objects = [row for row in sample if isinstance(row, Row)]
+        for column in named:
+            if objects and all(row.cells[column.name] is None for row in objects):
+                raise RxvigilError(f'{place}: no field is named "{column.name}". Check {column.option}.')
+        rows = chain(sample, rows)
+    for row in rows:
+        if isinstance(row, Fault):
+            yield Failure(row.message)
+            continue
+        fields: dict[str, Any] = {"id": f"{name}:{row.number}"}
         try:
-            if path == STDIN:
-                yield from _piped_notes(name)
-            elif path.suffix.lower() in JSON_LINES:
-                with path.open("rb") as lines:
-                    yield from _json_notes(lines, str(path), name)
-            elif path.stat().st_size > 4 * LONGEST_NOTE + 3:
-                yield Failure(f"{path}: {TOO_LONG}")
-            else:
-                yield _note(str(path), {"id": name}, read_text(path))
+            for field, column in zip(CARRIED_FIELDS, others, strict=True):
+                if (value := row.cells[column.name]) is not None:
+                    fields[field] = _carried(row, field, value)
+            if layout.date_order and (day := _date(row, fields.pop("date", None), layout, lambda: None)) is not None:
+                fields["date"] = day
+            yield _note(row, fields, layout)
         except RxvigilError as error:
-            yield Failure(str(error))
-        except OSError as error:
-            yield Failure(f"{path}: {error.strerror}.")
+            yield Failure(str(error), fields["id"])
 
 
-def count_notes(sources: Sequence[Source]) -> int | None:
-    """How many notes there are, where that is known without reading them."""
-    return len(sources) if all(source.path.suffix.lower() in TEXT for source in sources) else None
+def _ending_in_fault(rows: Rows) -> Iterator[Row | Fault]:
+    try:
+        yield from rows
+    except RxvigilError as error:
+        yield Fault(str(error))
+
+
+def _table_notes(rows: Rows, name: str, layout: Layout, order: Callable[[], str | None]) -> Iterator[Note | Failure]:
+    columns = {field: layout.column(field).name for field in CARRIED_FIELDS}
+    for count, row in enumerate(rows, 1):
+        if isinstance(row, Fault):
+            yield Failure(row.message)
+            continue
+        fields: dict[str, Any] = {"id": f"{name}:{count}"}
+        try:
+            for field, column in columns.items():
+                value = _plain(row.cells[column])
+                if (value := _date(row, value, layout, order) if field == "date" else value) is not None:
+                    fields[field] = _carried(row, field, value)
+            yield _note(row, fields, layout)
+        except AmbiguousDateError:
+            raise
+        except RxvigilError as error:
+            yield Failure(str(error), fields["id"])
+
+
+def _plain(value: Any) -> Any:
+    """A cell as JSON can hold it. A data frame stores a column of whole numbers with gaps as floats."""
+    if isinstance(value, str | UUID):
+        return str(value).strip() or None
+    if isinstance(value, float | Decimal) and not math.isinf(value):
+        return None if math.isnan(value) else int(value) if value == int(value) else str(value)
+    return value
+
+
+def _date(row: Row, value: Any, layout: Layout, order: Callable[[], str | None]) -> Any:
+    if value is None:
+        return None
+    if layout.date_order == KEEP_DATES or YEAR_OR_MONTH.fullmatch(str(value)):
+        return value if isinstance(value, str | int | float) else str(value)
+    try:
+        try:
+            day = parse_date(value, row.place, layout.date_order)
+        except AmbiguousDateError:
+            day = parse_date(value, row.place, order())
+    except RxvigilError as error:
+        raise type(error)(f"{error} To carry dates over as they are, give --date-order {KEEP_DATES}.") from None
+    return day and day.isoformat()
+
+
+def _order_finder(path: Path, layout: Layout) -> Callable[[], str | None]:
+    """Reads the table through for its order of day and month, once, and only if a date needs it."""
+
+    @cache
+    def order() -> str | None:
+        rows = scan_table(path, layout.columns(), layout.encoding) if path.is_file() else ()
+        return settle_order(row.cells[layout.column("date").name] for row in rows if isinstance(row, Row))
+
+    return order

@@ -10,7 +10,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from rxvigil.batch.extract import Settings, extract
-from rxvigil.batch.notes import Failure, count_notes, find_sources, read_notes
+from rxvigil.batch.layout import Layout
+from rxvigil.batch.notes import Failure, read_notes
+from rxvigil.batch.sources import count_notes, find_sources
 from rxvigil.files import replacing
 
 
@@ -24,9 +26,9 @@ def _opened(output: Path | None) -> Iterator[BinaryIO]:
             yield stream
 
 
-def run(inputs: Sequence[Path], output: Path | None, settings: Settings, jobs: int) -> int:
+def run(inputs: Sequence[Path], output: Path | None, settings: Settings, jobs: int, layout: Layout) -> int:
     """Write a record for each readable note, and return how many notes failed."""
-    sources = find_sources(inputs, output)
+    sources = find_sources(inputs, layout, output)
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     # Records that go to the same terminal would tear the bar. It refreshes by hand: workers may be forked.
     shown = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
@@ -35,7 +37,7 @@ def run(inputs: Sequence[Path], output: Path | None, settings: Settings, jobs: i
     failures, refreshed = 0, 0.0
     with _opened(output) as stream, progress:
         task = progress.add_task("", total=count_notes(sources))
-        for result in extract(read_notes(sources), settings, jobs):
+        for result in extract(read_notes(sources, layout), settings, jobs):
             if isinstance(result, Failure):
                 failures += 1
                 console.print(f"rxvigil: {result.message}")

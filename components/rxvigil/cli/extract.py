@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 from rxvigil.batch.extract import Settings
+from rxvigil.batch.layout import Layout
 from rxvigil.batch.run import run
 from rxvigil.cli.exits import SOME_NOTES_FAILED, reporting_errors
+from rxvigil.cli.note_options import DateColumn, DateOrder, Encoding, IdColumn, PatientColumn, TextColumn
 
 
 class Format(StrEnum):
@@ -30,10 +32,17 @@ def extract(
         list[Path] | None,
         typer.Option(help="More drug names: a two-column table or an RxNorm folder. Repeatable."),
     ] = None,
+    id_column: IdColumn = None,
+    text_column: TextColumn = None,
+    patient_column: PatientColumn = None,
+    date_column: DateColumn = None,
+    encoding: Encoding = "utf-8",
+    date_order: DateOrder = None,
 ) -> None:
     """Write one JSON record for each note. Exits with 1 if some notes could not be read."""
     with reporting_errors():
         target = None if output == Path("-") else output
-        failures = run(inputs, target, Settings(model, tuple(terms or ())), jobs or _cores())
+        layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
+        failures = run(inputs, target, Settings(model, tuple(terms or ())), jobs or _cores(), layout)
     if failures:
         raise typer.Exit(SOME_NOTES_FAILED)
