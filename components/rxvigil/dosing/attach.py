@@ -6,17 +6,16 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rxvigil.dosing.compose import DOSING, compose
+from rxvigil.dosing.compose import DOSING, Reading, compose
 from rxvigil.dosing.lexer import Atom, Lexer
 from rxvigil.dosing.phrases import to_phrases
-from rxvigil.dosing.reach import SEPARATORS, has, reach
-from rxvigil.record import Dosing
+from rxvigil.dosing.reach import DIRECTIONS, SEPARATORS, has, reach
 
 BEFORE_NAME = {
     *("amount", "bare", "route", "form", "counted", "prn", "rate", "duration", "count", "timing", "unread"),
     *("of", "modifier", "course", "occasion", "a", "dash"),
 }
-MOST_SENTENCES_AFTER = 4
+MOST_SENTENCES_AFTER = 6
 
 
 class Drug(NamedTuple):
@@ -25,19 +24,43 @@ class Drug(NamedTuple):
     ingredients: Sequence[str] = ()
 
 
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    opens_item: bool = False  # it begins a new list item, paragraph or section
+    order: bool = False  # it is written in the Thai manner
+
+
 @dataclass
 class Statement:
     """A drug, the phrases before and after its name, and those that lie between it and the next drug."""
 
     drug: Drug
     gap: list[Atom]
+    order: bool
     lead: list[Atom] = field(default_factory=list)
     before: list[Atom] = field(default_factory=list)
     after: list[Atom] = field(default_factory=list)
 
 
+def _take_verb(phrases: list[Atom], statement: Statement, previous: Statement | None) -> None:
+    """An order's dosing follows its name. Only how the drug is given may come first: `พ่น Ventolin`."""
+    first = len(phrases)
+    while first and phrases[first - 1].kind in ("usual_route", "route", "site", "modifier"):
+        first -= 1
+    if not previous or has(phrases[:first][-2:], *SEPARATORS, "word", "glue") or has(phrases[:first], "route"):
+        statement.before = phrases[first:]
+        del phrases[first:]
+    statement.lead = phrases[-4:]
+    while previous and phrases and phrases[-1].kind in ("change", "pause", "glue", "modifier", "occasion"):
+        phrases.pop()
+
+
 def _take_before(phrases: list[Atom], statement: Statement, previous: Statement | None) -> None:
     """Move the dosing that leads up to a name (`40 mg of`, `IV`) from the end of `phrases` to its statement."""
+    if statement.order and not has(phrases[-1:], "of"):
+        _take_verb(phrases, statement, previous)
+        return
     first = len(phrases)
     while first and phrases[first - 1].kind in BEFORE_NAME:
         first -= 1
@@ -114,24 +137,32 @@ class Grammar:
     def __init__(self, lexer: Lexer) -> None:
         self._lexer = lexer
 
-    def _phrases(self, text: str, start: int, end: int) -> list[Atom]:
-        return to_phrases(self._lexer(text, start, end))
+    def _phrases(self, text: str, start: int, end: int, order: bool) -> list[Atom]:
+        return to_phrases(self._lexer(text, start, end, order=order), order=order)
 
-    def _sentence(self, text: str, start: int, end: int, drugs: Sequence[Drug]) -> list[Statement]:
+    def _sentence(self, text: str, sentence: Sentence, drugs: Sequence[Drug]) -> list[Statement]:
+        start, end, _, order = sentence
         ends = [*(drug.start for drug in drugs[1:]), end]
-        statements = [Statement(d, self._phrases(text, d.end, e)) for d, e in zip(drugs, ends, strict=True)]
-        _take_before(self._phrases(text, start, drugs[0].start), statements[0], None)
+        statements = [
+            Statement(d, self._phrases(text, d.end, e, order), order) for d, e in zip(drugs, ends, strict=True)
+        ]
+        _take_before(self._phrases(text, start, drugs[0].start, order), statements[0], None)
         for previous, statement in pairwise(statements):
             _take_before(previous.gap, statement, previous)
         for statement in statements:
-            statement.after = reach(statement.gap)
+            statement.after = reach(statement.gap, order=order)
         _share(statements)
         return statements
 
-    def _carry_on(self, text: str, statement: Statement, sentences: Sequence[tuple[int, int]]) -> None:
+    def _carry_on(self, text: str, statement: Statement, sentences: Sequence[Sentence]) -> None:
         """Add the sentences that are nothing but more dosing: `Sig: 1 tab daily`, `Then 20 mg for a week`."""
-        for start, end in sentences:
-            phrases = reach(self._phrases(text, start, end), limit=0)
+        for start, end, _, order in sentences:
+            phrases = self._phrases(text, start, end, order)
+            if order and has(reach(phrases, limit=0, order=True), *DIRECTIONS, "amount", "timing", "indication"):
+                # A pharmacy label has a direction on each line.
+                statement.after, statement.order = [*statement.after, *reach(phrases, order=True)], True
+                continue
+            phrases = reach(phrases, limit=0)
             opening = next((phrase for phrase in phrases if phrase.kind in DOSING), None)
             kind = opening.kind if opening else None
             directs = has(phrases, "rate", "timing", "prn", "duration", "quantity", "ceiling", "route")
@@ -142,18 +173,20 @@ class Grammar:
                 return
             statement.after = [*statement.after, Atom("comma", None, start, start), *phrases]
 
-    def __call__(self, text: str, drugs: Sequence[Drug], sentences: Sequence[tuple[int, int, bool]]) -> list[Dosing]:
-        """The dosing of each drug. A sentence is its start, its end, and whether it opens a new item or block."""
-        starts = [start for start, _, _ in sentences]
+    def __call__(self, text: str, drugs: Sequence[Drug], sentences: Sequence[Sentence]) -> list[Reading]:
+        """The dosing of each drug."""
+        starts = [sentence.start for sentence in sentences]
         homes = [max(bisect_right(starts, drug.start) - 1, 0) for drug in drugs]
         groups = [(home, [d for _, d in own]) for home, own in groupby(zip(homes, drugs, strict=True), lambda p: p[0])]
-        dosings = []
+        readings = []
         for n, (home, own) in enumerate(groups):
-            statements = self._sentence(text, sentences[home][0], sentences[home][1], own)
+            statements = self._sentence(text, sentences[home], own)
             if len({tuple(drug.ingredients) or drug for drug in own}) == 1:
                 stop = groups[n + 1][0] if n + 1 < len(groups) else len(sentences)
                 following = sentences[home + 1 : min(stop, home + 1 + MOST_SENTENCES_AFTER)]
-                block = next((i for i, (_, _, opens) in enumerate(following) if opens), len(following))
-                self._carry_on(text, statements[-1], [(start, end) for start, end, _ in following[:block]])
-            dosings += [compose(text, s.drug.ingredients, s.lead, s.before, s.after) for s in statements]
-        return dosings
+                block = next((i for i, sentence in enumerate(following) if sentence.opens_item), len(following))
+                self._carry_on(text, statements[-1], following[:block])
+            readings += [
+                compose(text, s.drug.ingredients, s.lead, s.before, s.after, order=s.order) for s in statements
+            ]
+        return readings

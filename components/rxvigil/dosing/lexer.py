@@ -3,31 +3,52 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-Words = Mapping[str, str | Mapping[str, str]]
+from rxvigil.thai import FRACTION_SIGNS, RUN_TOGETHER, THAI, thai_words
+
+Words = Mapping[str, Any]
+Meaning = tuple[str, Any]
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+HOUR, MINUTE = r"(?:[01๐๑]?\d|[2๒][0-4๐-๔])", r"[0-5๐-๕]\d"
+MORE_TIMES = rf"(?:(?:[ ,/-]|และ){{1,5}}{HOUR}\.{MINUTE}){{0,5}}"
 PART = re.compile(
-    rf"""(?P<clock>(?:[01]?\d|2[0-3]):[0-5]\d(?!\d|,\d{{3}}))
+    rf"""(?P<clock>{HOUR}:{MINUTE}(?!\d|,\d{{3}}) | {HOUR}\.{MINUTE}(?={MORE_TIMES}\ ?(?:น(?![{THAI}])|นาฬิกา)))
     | (?P<ratio>1\ ?:\ ?\d{{1,3}},?000 | \d{{1,3}}:\d+)
     | (?P<malformed>\d+(?:\.\d+){{2,}} | \d{{10,}} | \d+[eE][-+]?\d+)
     | (?P<slashed>(?:{NUMBER})(?:\ ?/\ ?(?:{NUMBER}))+)
     | (?P<decimal_comma>(?<![\d,])\d+,\d\d?(?=\ ?(?i:m[cg]|ml|g\b|%|tab)))
     | (?P<number>\d{{1,3}}(?:\ 000)+(?!\d) | {NUMBER})
-    | (?P<word>[^\W\d_]+ | [^\s.])""",
+    | (?P<thai>[{THAI}]+)
+    | (?P<word>{RUN_TOGETHER} | [^\W\d_{THAI}{FRACTION_SIGNS}]+ | [^\s.\u200b])""",
     re.VERBOSE,
 )
-IGNORED_IN_WORDS = re.compile(r"(?<=\w)[\s.-]+|\s+")
-UNKNOWN: tuple[str, Any] = ("word", None)
+IGNORED_IN_WORDS = re.compile(rf"(?<=[\w{THAI}])[\s.-]+|\s+")
+UNKNOWN: Meaning = ("word", None)
 FRACTIONS = {(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 8)}
+LONGEST_PIECE = 12
+NUMERIC = ("number", "fraction", "scale", "multiple")
+# Keys of a word list that are no kind of word.
+ORDERS_ONLY, AFTER_NUMBER = "orders_only", "after_number"
+# What Thai keyboards let people type for the same letter.
+TYPED_AS = (("แ", "เเ"), ("ำ", "ํา"))
 
 
 class Atom(NamedTuple):
     kind: str
     value: Any
+    start: int
+    end: int
+    parts: tuple["Atom", ...] = ()
+
+
+class Part(NamedTuple):
+    kind: str
+    text: str
     start: int
     end: int
 
@@ -47,25 +68,34 @@ def _number(digits: str) -> float:
     return _plain(float(digits.replace(",", "").replace(" ", "")))
 
 
-def _numeral(part: re.Match[str]) -> Atom:
-    kind, text = part.lastgroup or "", part[0]
+def _numeral(part: Part) -> Atom:
+    kind, text, start, end = part
     if kind == "number":
-        return Atom(kind, _number(text), *part.span())
+        return Atom(kind, _number(text), start, end)
     if kind == "decimal_comma":
-        return Atom("number", _number(text.replace(",", ".")), *part.span())
+        return Atom("number", _number(text.replace(",", ".")), start, end)
     if kind == "slashed":
         values = tuple(_number(digits) for digits in text.split("/"))
         if values in FRACTIONS:
-            return Atom("fraction", _plain(values[0] / values[1]), *part.span())
-        return Atom("slashed" if all(values) else "malformed", list(values), *part.span())
-    return Atom(kind, text, *part.span())
+            return Atom("fraction", _plain(values[0] / values[1]), start, end)
+        numbers = tuple(
+            Atom("number", _number(n[0]), start + n.start(), start + n.end()) for n in re.finditer(NUMBER, text)
+        )
+        return Atom("slashed" if all(values) else "malformed", list(values), start, end, numbers)
+    return Atom(kind, text.replace(".", ":") if kind == "clock" else text, start, end)
+
+
+def _ends_a_count(atoms: list[Atom], at: int) -> bool:
+    """Whether a half is written onto the end of a unit, and counts nothing after it: `เม็ดครึ่ง`."""
+    touches = at > 0 and atoms[at - 1].kind == "counted" and atoms[at - 1].end == atoms[at].start
+    return touches and not any(atom.kind in ("counted", "period", "unit") for atom in atoms[at + 1 : at + 2])
 
 
 def _fold_numbers(atoms: list[Atom], text: str) -> Iterator[Atom]:
     """Make one number of `twenty five`, `2 million`, `1 1/2`, `one and a half` and `4 (four)`."""
     i = 0
     while i < len(atoms):
-        kind, value, start, end = atoms[i]
+        kind, value, start, end, parts = atoms[i]
         i += 1
         while kind == "number" and i < len(atoms):
             joined = atoms[i].kind in ("dash", "and", "open") and i + 1 < len(atoms)
@@ -86,64 +116,133 @@ def _fold_numbers(atoms: list[Atom], text: str) -> Iterator[Atom]:
             else:
                 break
             i, end = i + joined + 1, following.end
+        if kind == "fraction" and value == 0.5 and _ends_a_count(atoms, i - 1):
+            kind = "and_a_half"
         if kind in ("number", "fraction"):
             yield Atom("number", _plain(value), start, end)
         else:
-            yield Atom("word" if kind == "scale" else kind, value, start, end)
+            yield Atom("word" if kind == "scale" else kind, value, start, end, parts)
 
 
-def _is_one_word(parts: list[re.Match[str]]) -> bool:
+def _is_one_word(text: str, parts: list[Part]) -> bool:
     """`p.o.`, `p. o.` and `bed time` are one word each; the start of `IV p.r.n.` is not `IVP`."""
-    spaced = [any(map(str.isspace, a.string[a.end() : b.start()])) for a, b in pairwise(parts)]
-    lengths = [len(part[0]) for part in parts]
+    spaced = [any(map(str.isspace, text[a.end : b.start])) for a, b in pairwise(parts)]
+    lengths = [len(part.text) for part in parts]
     return not any(spaced) or min(lengths) > 2 or (all(spaced) and max(lengths) == 1)
 
 
-class Lexer:
-    def __init__(self, languages: Mapping[str, Words]) -> None:
-        self._words: dict[str, tuple[str, Any]] = {}
-        self._spaced: set[str] = set()
-        for words in languages.values():
-            for kind, entry in words.items():
-                for value, spellings in entry.items() if isinstance(entry, Mapping) else [("", entry)]:
-                    numeric = kind in ("number", "fraction", "scale", "multiple")
-                    for spelling in re.split(r",\s", spellings):
-                        key = IGNORED_IN_WORDS.sub("", spelling.lower())
-                        if " " in spelling:
-                            self._spaced.add(key)
-                        self._words[key] = kind, _number(value) if numeric else value
-        self._beginnings = {key[:end] for key in self._words for end in range(1, len(key) + 1)}
+def _spellings(listed: str) -> Iterator[str]:
+    for spelling in re.split(r",\s", listed):
+        yield spelling
+        yield from (spelling.replace(letter, typed) for letter, typed in TYPED_AS if letter in spelling)
 
-    def _longest_word(self, parts: list[re.Match[str]], first: int) -> tuple[int, tuple[str, Any]]:
+
+class Vocabulary:
+    """The words of some languages, and their meanings."""
+
+    def __init__(self, languages: list[Words]) -> None:
+        self.words: dict[str, Meaning] = {}
+        self.after_number: dict[str, Meaning] = {}
+        self.spaced: set[str] = set()
+        for words in languages:
+            for kind, entry in words.items():
+                if kind != ORDERS_ONLY:
+                    for value, listed in entry.items() if isinstance(entry, Mapping) else [("", entry)]:
+                        self._add(kind, value, listed)
+        self.beginnings = {key[:end] for key in self.words for end in range(1, len(key) + 1)}
+
+    def _add(self, kind: str, value: str, listed: str) -> None:
+        for spelling in _spellings(listed):
+            key = IGNORED_IN_WORDS.sub("", spelling.lower())
+            if " " in spelling:
+                self.spaced.add(key)
+            if kind == AFTER_NUMBER:
+                self.after_number[key] = value.partition(" ")[::2]
+                self.words.setdefault(key, UNKNOWN)
+            else:
+                self.words[key] = kind, _number(value) if kind in NUMERIC else value
+
+    def pieces(self, compound: str) -> list[str]:
+        """A Thai dictionary word as the known words that it is made of, if it is: `ทุกวัน` is `ทุก` and `วัน`."""
+        if compound in self.words:
+            return [compound]
+        for cut in range(min(len(compound) - 2, LONGEST_PIECE), 1, -1):
+            if meaning := self.words.get(compound[:cut]):
+                rest = self.pieces(compound[cut:]) if len(compound) <= 2 * LONGEST_PIECE else [compound[cut:]]
+                if rest[0] in self.words or (meaning[0] == "symptom" and cut > 2):  # `ปวดหัว` is a kind of `ปวด`
+                    return [compound[:cut], *rest]
+        return [compound]
+
+    def longest_word(self, text: str, parts: list[Part], first: int) -> tuple[int, Meaning]:
         """The longest run of parts from `first` that spells a known word, and what it means."""
-        after_number = first > 0 and parts[first - 1].lastgroup == "number"
-        key, best = "", (first, UNKNOWN)
+        after_number = first > 0 and parts[first - 1].kind == "number"
+        key, last, found = "", first, ""
         for i in range(first, len(parts)):
-            part = parts[i][0].lower()
-            if part == "-" and key[-1:].isalnum():
+            part = parts[i].text.lower()
+            if part == "-" and key[-1:].isalnum() and key.isascii():
                 continue
-            # In `q.8h. s.c.` the hour does not begin `h.s.`
-            if after_number and key == "h" and parts[i].start() > parts[i - 1].end() + 1:
+            # In `q.8h. s.c.` the hour does not begin `h.s.`, nor in `3 วัน จันทร์` the days a weekday.
+            if after_number and key in ("h", "วัน") and parts[i].start > parts[i - 1].end + (key == "h"):
                 break
             key += part
-            if key not in self._beginnings:
+            if key not in self.beginnings:
                 break
-            if key in self._words and (key in self._spaced or _is_one_word(parts[first : i + 1])):
-                best = i, self._words[key]
-        return best
+            if key in self.words and (i == first or key in self.spaced or _is_one_word(text, parts[first : i + 1])):
+                last, found = i, key
+        if found in self.after_number and first and (after_number or self._is_number(parts[first - 1])):
+            return last, self.after_number[found]
+        return last, self.words.get(found, UNKNOWN)
 
-    def __call__(self, text: str, start: int, end: int) -> list[Atom]:
-        parts = list(PART.finditer(text, start, end))
-        atoms = []
+    def _is_number(self, part: Part) -> bool:
+        return self.words.get(part.text, UNKNOWN)[0] in NUMERIC
+
+
+class Lexer:
+    """A word list marked `orders_only` counts only in an order, where its words come before the others'."""
+
+    def __init__(self, languages: Mapping[str, Words]) -> None:
+        self._languages = sorted(languages.values(), key=lambda words: bool(words.get(ORDERS_ONLY)))
+        self._in_prose = Vocabulary([words for words in self._languages if not words.get(ORDERS_ONLY)])
+
+    @cached_property
+    def _in_orders(self) -> Vocabulary:
+        return Vocabulary(self._languages)
+
+    def _parts(self, text: str, start: int, end: int) -> Iterator[Part]:
+        for match in PART.finditer(text, start, end):
+            if match.lastgroup != "thai":
+                yield Part(match.lastgroup or "", match[0], *match.span())
+                continue
+            at = match.start()
+            for word in thai_words(match[0]):
+                for piece in self._in_orders.pieces(word):
+                    yield Part("word", piece, at, at := at + len(piece))
+
+    def __call__(self, text: str, start: int, end: int, *, order: bool = False) -> list[Atom]:
+        vocabulary = self._in_orders if order else self._in_prose
+        parts = list(self._parts(text, start, end))
+        atoms: list[Atom] = []
         i = 0
         while i < len(parts):
             part = parts[i]
-            if part.lastgroup == "word":
-                i, (kind, value) = self._longest_word(parts, i)
-                atoms.append(Atom(kind, value, part.start(), parts[i].end()))
-            elif atoms and atoms[-1].end == part.start() and atoms[-1].kind in ("word", "unit"):
-                atoms[-1] = Atom("word", None, atoms[-1].start, part.end())  # L5, V1
+            if part.kind == "word":
+                i, (kind, value) = vocabulary.longest_word(text, parts, i)
+                atoms.append(Atom(kind, value, part.start, parts[i].end))
+            elif atoms and atoms[-1].end == part.start and _takes_digits(atoms[-1], text, order=order):
+                atoms[-1] = Atom("word", None, atoms[-1].start, part.end)
             else:
                 atoms.append(_numeral(part))
             i += 1
         return list(_fold_numbers(atoms, text))
+
+
+def _takes_digits(atom: Atom, text: str, *, order: bool) -> bool:
+    """Whether the digits that touch a word belong to it (`L5`, `V1`). Orders are often typed with no spaces."""
+    if order:
+        return atom.kind == "word" and atom.end - atom.start == 1 and text[atom.start].isascii()
+    return atom.kind in ("word", "unit")
+
+
+@cache
+def builtin_lexer() -> Lexer:
+    return Lexer(builtin_words())

@@ -7,10 +7,11 @@ of a larger kind; an atom that no rule takes stays as it is.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
-from rxvigil.dosing.lexer import Atom
+from rxvigil.dosing.lexer import Atom, Meaning
 from rxvigil.record import WEEKDAYS, Quantity
 
 MEAL_TIMES = {"M": "MORN", "D": "NOON", "V": "EVE"}
@@ -27,6 +28,7 @@ class Amount(NamedTuple):
     per: Quantity | None = None
     form: str | None = None
     counted: bool = False
+    route: str | None = None
 
 
 class Rate(NamedTuple):
@@ -55,7 +57,6 @@ class Parts:
         return Parts(self.atoms[:at]), Parts(self.atoms[at:])
 
 
-Meaning = tuple[str, Any]
 Builder = Callable[[Parts], Meaning]
 UNREAD: Meaning = ("unread", None)
 
@@ -65,17 +66,25 @@ SHORTHAND = {
     "RANGE": "(number ((to|dash|or) number)?)",
     "MEASURED": "(dash? (unit|counted|times|period|occasion))",
     "LISTED": "(comma and?|and|per|dash|to)",
+    "DOSE": "(number (dash number)?)",
+    "DAY": "(weekday|day_letter)",
 }
-_rules: list[tuple[str, Builder]] = []
+# Kinds that mean something only inside a phrase, and what they are outside one.
+LEFT_OVER = {
+    **dict.fromkeys(("symptom", "has", "day_letter", "hour_of", "time_word"), "word"),
+    **{"upon": "maybe", "advice": "stop", "lasting": "more", "meals": "glue"},
+}
+MOST_TIMES_A_DAY = 6
+_rules: list[tuple[str, Builder, bool]] = []
 
 
-def rule(pattern: str) -> Callable[[Builder], Builder]:
+def rule(pattern: str, *, orders_only: bool = False) -> Callable[[Builder], Builder]:
     """Register a rule. Where several match at one place, the first registered wins."""
     pattern = re.sub(r"[A-Z]+", lambda name: SHORTHAND[name[0]], pattern)
     pattern = re.sub(r"[a-z_]+", lambda kind: SYMBOLS[kind[0]], re.sub(r"\((?!\?)", "(?:", pattern))
 
     def register(builder: Builder) -> Builder:
-        _rules.append((re.sub(r"\s", "", pattern), builder))
+        _rules.append((re.sub(r"\s", "", pattern), builder, orders_only))
         return builder
 
     return register
@@ -106,9 +115,123 @@ def _rate(rate: Rate) -> Meaning:
     return ("rate", rate) if sound and rate.frequency == int(rate.frequency) else UNREAD
 
 
+def counted_as(value: str) -> tuple[str, str | None, str | None]:
+    """The unit of a `counted` word, and the form and the route that it implies."""
+    product, _, route = value.partition("|")
+    unit, _, form = product.partition(" ")
+    return unit, form or None, route or None
+
+
 def _unit(parts: Parts) -> str | None:
     counted = parts.first("counted")
-    return parts.first("unit", "occasion") or (counted and counted.split()[0])
+    return parts.first("unit", "occasion") or (counted and counted_as(counted)[0])
+
+
+@rule("from DOSE (counted|unit)? times number", orders_only=True)
+def _previous_shorthand(parts: Parts) -> Meaning:
+    return "previous", {"value": parts.first("number"), "unit": _unit(parts)}
+
+
+@rule("DOSE times number (?!unit|period|occasion|times (?!number period)) counted?", orders_only=True)
+def _dose_times(parts: Parts) -> Meaning:
+    """`1x2`: one tablet, twice a day."""
+    *values, times = parts.all("number")
+    if not all(values) or values != sorted(set(values)) or times not in range(1, MOST_TIMES_A_DAY + 1):
+        return UNREAD
+    unit, form, route = counted_as(parts.first("counted") or "")
+    amount = Amount(values, unit or None, "to" if len(values) == 2 else None, None, form, True, route)
+    return "dose_times", (amount, Rate(times, None, 1, None, "d"))
+
+
+@rule("most (per_period|each_time) RANGE (unit|counted|times)?", orders_only=True)
+def _ceiling_per_period(parts: Parts) -> Meaning:
+    per = {"value": 1, "unit": parts.first("per_period")} if parts.all("per_period") else None
+    unit = "dose" if parts.all("times") else _unit(parts)
+    return "ceiling", {"value": parts.all("number")[-1], "unit": unit, "per": per}
+
+
+@rule("per_period (RANGE? (times|meals) | multiple)", orders_only=True)
+@rule("RANGE meals ((per|a) period)?", orders_only=True)
+def _times_per_period(parts: Parts) -> Meaning:
+    """`วันละ 3 ครั้ง`, `3 เวลา`."""
+    least, most, *_ = [*(parts.all("number", "multiple") or [1]), None]
+    return _rate(_schedule(f"1 1 {parts.first('per_period') or 'd'}")._replace(frequency=least, frequency_max=most))
+
+
+@rule("per_period RANGE period", orders_only=True)
+def _days_per_period(parts: Parts) -> Meaning:
+    """`สัปดาห์ละ 3 วัน` does not say how often on those days."""
+    return "glue", None
+
+
+@rule("per_period", orders_only=True)
+def _amount_per_period(parts: Parts) -> Meaning:
+    """`วันละ` before an amount."""
+    return "per_period", _schedule(f"1 1 {parts.first('per_period')}")
+
+
+@rule("(?<=each_time) RANGE times", orders_only=True)
+def _presses(parts: Parts) -> Meaning:
+    """`ข้างละ 2 ครั้ง` counts sprays."""
+    return _counted(Parts([*parts.atoms, Atom("counted", "", 0, 0)]))
+
+
+@rule("number? counted and_a_half", orders_only=True)
+def _and_a_half(parts: Parts) -> Meaning:
+    return _counted(Parts([Atom("number", (parts.first("number") or 1) + 0.5, 0, 0), parts.atoms[-2]]))
+
+
+@rule(
+    "(upon|time_word) (?=has? symptom) (?!(has|symptom|word|or|and|glue|number){1,9} (advice|pause))", orders_only=True
+)
+@rule("time_word (?=word|has)", orders_only=True)
+def _when_needed(parts: Parts) -> Meaning:
+    """`เมื่อปวด`, but not `ถ้าปวดให้มาพบแพทย์`."""
+    return "prn", None
+
+
+@rule("change (?=symptom)", orders_only=True)
+def _relieving(parts: Parts) -> Meaning:
+    return "for", None
+
+
+@rule("lasting (lasting|more|glue){0,3} RANGE period (?!ago|stop|advice|beside (?!meal))", orders_only=True)
+def _lasting(parts: Parts) -> Meaning:
+    return "duration", _length(parts)
+
+
+@rule("(at|time_word)? (clock oclock?|number hour_of)", orders_only=True)
+def _time_of_order(parts: Parts) -> Meaning:
+    """`21.00 น.`, and `3 ทุ่ม`, whose hours count from six in the evening."""
+    hour, _, minute = str(parts.first("clock", "number")).partition(":")
+    if not hour.isdigit() or (hours := int(hour) + int(parts.first("hour_of") or 0)) > 24:
+        return UNREAD
+    return "clock_time", f"{hours % 24:02}:{int(minute or 0):02}"
+
+
+@rule("time_word (?=when|meal|beside|number)", orders_only=True)
+def _at(parts: Parts) -> Meaning:
+    return "at", None
+
+
+@rule("except? every? (DAY (LISTED? DAY){1,6} | (?<=every|except) DAY)", orders_only=True)
+def _short_weekdays(parts: Parts) -> Meaning:
+    """`จ-ศ`. One such letter alone is as likely to be another abbreviation."""
+    return _weekdays(
+        Parts([atom._replace(kind="weekday") if atom.kind == "day_letter" else atom for atom in parts.atoms])
+    )
+
+
+@rule("number (dash number){2,3} (unit|counted)?", orders_only=True)
+def _order_through_the_day(parts: Parts) -> Meaning:
+    if parts.first("unit") not in (None, "U") and all(parts.all("number")):
+        return _amount(parts)
+    return _through_the_day(parts)
+
+
+@rule("grains", orders_only=True)
+def _grains(parts: Parts) -> Meaning:
+    return "amount", Amount([int(parts.first("grains"))], "grain")
 
 
 @rule("(RANGE|slashed) stop")
@@ -323,11 +446,11 @@ def _through_the_day(parts: Parts) -> Meaning:
 
 @rule("RANGE (of? a|dash)? counted")
 def _counted(parts: Parts) -> Meaning:
-    unit, _, form = parts.first("counted").partition(" ")
+    unit, form, route = counted_as(parts.first("counted"))
     values = parts.all("number")
     if not all(values) or values != sorted(set(values)):
         return UNREAD
-    return "amount", Amount(values, unit, "to" if len(values) == 2 else None, form=form or None, counted=True)
+    return "amount", Amount(values, unit or None, "to" if len(values) == 2 else None, None, form, True, route)
 
 
 @rule("number ((to|dash|or) number (?!times|period|dash number unit))? | slashed")
@@ -376,11 +499,14 @@ def _per_counted(parts: Parts) -> Meaning:
     return "counted", parts.first("counted")
 
 
-GRAMMAR = re.compile("|".join(f"({pattern})" for pattern, _ in _rules))
-BUILDERS = [builder for _, builder in _rules]
+@cache
+def _grammar(order: bool) -> tuple[re.Pattern[str], list[Builder]]:
+    rules = [(pattern, builder) for pattern, builder, orders_only in _rules if order or not orders_only]
+    return re.compile("|".join(f"({pattern})" for pattern, _ in rules)), [builder for _, builder in rules]
 
 
-def to_phrases(atoms: Sequence[Atom]) -> list[Atom]:
+def to_phrases(atoms: Sequence[Atom], *, order: bool = False) -> list[Atom]:
+    grammar, builders = _grammar(order)
     # `10 mg/h` is one amount, while `10 mg/day` is an amount and a schedule.
     atoms = [
         atom._replace(kind="short_period")
@@ -390,12 +516,13 @@ def to_phrases(atoms: Sequence[Atom]) -> list[Atom]:
     ]
     phrases: list[Atom] = []
     position = 0
-    for match in GRAMMAR.finditer("".join([SYMBOLS[atom.kind] for atom in atoms])):
+    for match in grammar.finditer("".join([SYMBOLS[atom.kind] for atom in atoms])):
         own = atoms[match.start() : match.end()]
-        meaning = BUILDERS[(match.lastindex or 1) - 1](Parts(own))
-        phrases += [*atoms[position : match.start()], Atom(*meaning, own[0].start, own[-1].end)]
+        meaning = builders[(match.lastindex or 1) - 1](Parts(own))
+        phrases += [*atoms[position : match.start()], Atom(*meaning, own[0].start, own[-1].end, tuple(own))]
         position = match.end()
-    return [*phrases, *atoms[position:]]
+    phrases += atoms[position:]
+    return [p._replace(kind=LEFT_OVER[p.kind]) if p.kind in LEFT_OVER else p for p in phrases] if order else phrases
 
 
 def _ends_rate(unit: Atom, per: Atom) -> bool:

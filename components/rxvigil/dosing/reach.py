@@ -10,13 +10,29 @@ SEPARATORS = {"comma", "semicolon", "and", "or", "then"}
 JOINERS = SEPARATORS | {
     *("glue", "it", "modifier", "a", "the", "of", "at", "on", "in", "to", "from", "by", "per", "every", "more"),
     *("dash", "colon", "open", "close", "course", "occasion", "change", "except"),
-    *("shared", "respectively", "alternating", "daily_total"),
+    *("shared", "respectively", "alternating", "daily_total", "each_time", "mixed"),
 }
 BARRIERS = {"stop", "pause", "maybe"}
 # Kinds that are dosing even a few foreign words from the name, and kinds that are so only right beside it.
 UNMISTAKABLE = {"amount", "previous", "auc_value", "difference", "percent", "quantity", "ceiling"}
 COMMONPLACE = {"bare", "time", "timing", "days", "clock_time", "possible_time", "counted", "form"}
+# An order is about its drug alone, so these are dosing in one even after a remark.
+DIRECTIONS = {
+    "dose_times",
+    "day_pattern",
+    "rate",
+    "per_period",
+    "duration",
+    "prn",
+    "quantity",
+    "ceiling",
+    "route",
+    "site",
+}
+# In an order, the words after these name a reason, a part of the body or a drink.
+OPEN_AN_ASIDE = {"usual_route", "route", "site", "mixed"}
 MOST_FOREIGN_WORDS = 4
+MOST_REMARK_WORDS = 8
 MOST_ASIDE_WORDS = 7
 
 
@@ -59,7 +75,18 @@ def _later_change(phrases: Sequence[Atom], start: int) -> int | None:
     return None
 
 
-def _run(phrases: Sequence[Atom], limit: int) -> tuple[list[Atom], int]:
+def _most_foreign(phrase: Atom, limit: int, *, has_amount: bool, parted: bool, order: bool) -> int:
+    """How many foreign words may come between a phrase and the dosing before it."""
+    if order and limit and not parted:
+        is_dose = phrase.kind == "amount" and (phrase.value.counted or not has_amount)
+        if phrase.kind in DIRECTIONS or is_dose:
+            return MOST_REMARK_WORDS
+    if parted or phrase.kind in COMMONPLACE:
+        return 0
+    return limit // 2 if has_amount else limit if phrase.kind in UNMISTAKABLE else 0
+
+
+def _run(phrases: Sequence[Atom], limit: int, *, order: bool) -> tuple[list[Atom], int]:
     """The phrases up to where the text turns to something else, and the index of that place."""
     kept: list[Atom] = []
     pending: list[Atom] = []
@@ -70,14 +97,19 @@ def _run(phrases: Sequence[Atom], limit: int) -> tuple[list[Atom], int]:
         i += 1
         parted = has(pending[-MOST_ASIDE_WORDS:], *SEPARATORS)
         if kind in DOSING:
-            allowed = limit // 2 if has_amount else limit if kind in UNMISTAKABLE else 0
-            if foreign > (0 if parted or kind in COMMONPLACE else allowed):
+            bracketed = order and not kept and has(pending[-1:], "open") and has(phrases[i : i + 1], "close")
+            leads = order and not kept and has(phrases[i : i + 1], "dose_times")
+            if foreign > (
+                limit
+                if (bracketed or leads) and not parted
+                else _most_foreign(phrase, limit, has_amount=has_amount, parted=parted, order=order)
+            ):
                 break
             if _qualifies_another_noun(phrase, phrases[i : i + 2], parted=has(pending[-2:], "and", "or")):
                 break
             kept += [*pending, phrase]
             pending, foreign, parted, read = [], 0, False, i
-            has_amount |= kind == "amount"
+            has_amount |= kind in ("amount", "dose_times")
         elif kind in JOINERS:
             pending.append(phrase)
         elif kind != "for":
@@ -90,14 +122,16 @@ def _run(phrases: Sequence[Atom], limit: int) -> tuple[list[Atom], int]:
             elif kind == "to" and has(phrases[i : i + 1], "the") and (place := _aside(phrases, i)):
                 i += len(place)
                 pending.pop()
+            elif order and kind in OPEN_AN_ASIDE:
+                i += len(_aside(phrases, i))
     if not foreign:
         kept += [phrase for phrase in pending if phrase.kind in ("respectively", "alternating")]
     return kept, read
 
 
-def reach(phrases: Sequence[Atom], limit: int = MOST_FOREIGN_WORDS) -> list[Atom]:
+def reach(phrases: Sequence[Atom], limit: int = MOST_FOREIGN_WORDS, *, order: bool = False) -> list[Atom]:
     """Those of the phrases after a name that are its dosing. `limit` foreign words may come before an amount."""
-    kept, read = _run(phrases, limit)
+    kept, read = _run(phrases, limit, order=order)
     if limit and (change := _later_change(phrases, read)) is not None:
-        kept += _run(phrases[change:], limit)[0]
+        kept += _run(phrases[change:], limit, order=order)[0]
     return kept

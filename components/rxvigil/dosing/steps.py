@@ -11,7 +11,7 @@ SOLID_FORMS = {"tablet", "capsule"}
 UNTIMED_MEALS = {"AC", "PC", "C"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Step:
     """One dosage. `measured` is an amount of drug (500 mg), `counted` one of product (2 tablets, 5 mL)."""
 
@@ -23,6 +23,9 @@ class Step:
     repeats: bool = False  # it takes the dose of the dosage before
     is_exception: bool = False  # on its days it replaces the dosage before
     each_meal: bool = False
+    loosely_daily: bool = False  # `1x1` and `วันละ 2 เม็ด` give way to a more exact schedule
+    amount_per_day: bool = False  # the amount is for the day, if that has several times
+    times_lead: bool = False  # its time was written before its amount
     dosage: Dosage = field(init=False)
 
     def __post_init__(self) -> None:
@@ -66,8 +69,20 @@ def _imply_frequency(step: Step) -> None:
     moments = {MEAL_TIMES.get(code[-1], code) if code[:-1] in UNTIMED_MEALS else code for code in dosage["when"]}
     moments = {"HS" if moment == "NIGHT" else moment for moment in moments - UNTIMED_MEALS}
     times = len(dosage["times"]) or len(moments)
+    if step.amount_per_day and times > 1 and dosage["period_unit"] == "d" and dosage["frequency"] == 1:
+        step.is_total, dosage["frequency"] = True, times
     if times and not dosage["frequency"] and not (step.each_meal and "HS" in moments):
         set_rate(dosage, Rate(times, None, 1, None, "d"))
+
+
+def name_meals(dosage: Dosage) -> None:
+    """In an order, `pc เช้า` is one time, after breakfast."""
+    sides = {code if code in UNTIMED_MEALS else code[:-1] for code in dosage["when"]} & UNTIMED_MEALS
+    meals = {time: meal for meal, time in MEAL_TIMES.items()}
+    if len(sides) == 1 and meals.keys() & dosage["when"]:
+        (side,) = sides
+        named = (side + meals[code] if code in meals else code for code in dosage["when"] if code != side)
+        dosage["when"] = list(dict.fromkeys(named))
 
 
 def _alternate(steps: list[Step]) -> None:
@@ -99,6 +114,7 @@ def finish(dosing: Dosing, steps: list[Step]) -> Dosing:
                 step.measured = None
     for i, step in enumerate(steps):
         dosage = step.dosage
+        _imply_frequency(step)
         amount = step.counted or step.measured
         if step.counted and step.measured and (step.counted.unit in ("mL", "L") or "/" in (step.measured.unit or "")):
             amount = step.measured
@@ -119,7 +135,6 @@ def finish(dosing: Dosing, steps: list[Step]) -> Dosing:
             dosage["cycle_days"], dosage["duration"] = [], {"value": 1, "unit": "d"}  # `on day 1, then`
         if step.is_exception:
             steps[0].dosage["days"] = [day for day in steps[0].dosage["days"] or WEEKDAYS if day not in dosage["days"]]
-        _imply_frequency(step)
     for earlier, later in reversed(list(pairwise(steps))):
         if earlier.sequence == later.sequence and not earlier.dosage["duration"]:
             earlier.dosage["duration"] = later.dosage["duration"]  # `1 at noon and 2 at night for a week`

@@ -1,5 +1,6 @@
 """`rxvigil_dosing`: puts each DRUG entity's dosing in `span._.dosing`."""
 
+import json
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -7,25 +8,33 @@ from itertools import pairwise
 from typing import Any
 
 from spacy.attrs import IDX
+from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from rxvigil.dosing.attach import Drug, Grammar
-from rxvigil.dosing.lexer import Lexer, builtin_words
+from rxvigil.dosing.attach import Drug, Grammar, Sentence
+from rxvigil.dosing.lexer import Lexer, builtin_lexer, builtin_words
+from rxvigil.dosing.parts import Part, parts
 from rxvigil.pipes.doctext import exact_text, sentence_bounds
+from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.sentences import item_marker_end, with_sentences
 from rxvigil.record import DRUG, FINDING, Dosing
+from rxvigil.thai import THAI_RUN
+
+PARTS = "rxvigil:dosing_parts"
 
 
-def _sentences(doc: Doc, text: str) -> list[tuple[int, int, bool]]:
-    """Each sentence without its bullet or number, and whether it opens an item, a paragraph or a section."""
+def _sentences(doc: Doc, text: str) -> list[Sentence]:
+    """Each sentence without its bullet or number."""
+    in_order = order_tokens(doc)
     offsets = [*doc.to_array(IDX).tolist(), len(text)]
     headings = {span.start for span in doc.spans.get("headings", [])}
     sentences = []
     for first, last in pairwise(sentence_bounds(doc)):
         start = item_marker_end(text, offsets[first])
         after_blank_line = first > 0 and text.count("\n", offsets[first - 1], offsets[first]) > 1
-        sentences.append((start, offsets[last], start > offsets[first] or after_blank_line or first in headings))
+        opens_item = start > offsets[first] or after_blank_line or first in headings
+        sentences.append(Sentence(start, offsets[last], opens_item, bool(in_order[first])))
     return sentences
 
 
@@ -35,12 +44,23 @@ def dosing_end(span: Span, before: float = math.inf) -> int:
     return int(max([span.end_char, *(end for _, end in evidence if end < before)]))
 
 
-def _is_reason(dosing: Dosing, findings: Sequence[int], action: str | None) -> bool:
-    """Whether what follows `for` is why the drug is taken: not `for home`, nor `reduced for neuropathy`."""
+def dosing_parts(doc: Doc) -> dict[int, list[Part]]:
+    """The parts of each drug's dosing, by the character at which its name starts."""
+    stored = json.loads(doc.user_data.get(PARTS, "[]"))
+    return {start: [Part(*part) for part in own] for start, own in stored}
+
+
+def pipeline_lexer(nlp: Language) -> Lexer:
+    """The lexer of a pipeline's dosing component, which knows the words that a user has added."""
+    return next((pipe.lexer for _, pipe in nlp.components if isinstance(pipe, DosingReader)), None) or builtin_lexer()
+
+
+def _is_reason(dosing: Dosing, findings: Sequence[int]) -> bool:
+    """Whether what follows `for` is a condition, which `for home` is not. Thai has words that lead only to one."""
     words = dosing["indication"]
-    if not words or any(dosage["as_needed"] for dosage in dosing["dosages"]):
+    if not words or THAI_RUN.match(words["text"]) or any(dosage["as_needed"] for dosage in dosing["dosages"]):
         return True
-    return action != "decrease" and bisect_left(findings, words["start"]) < bisect_left(findings, words["end"])
+    return bisect_left(findings, words["start"]) < bisect_left(findings, words["end"])
 
 
 class DosingReader(RulePipe):
@@ -51,7 +71,8 @@ class DosingReader(RulePipe):
         return self._words
 
     def set_rules(self, rules: dict[str, Any]) -> None:
-        self._words, self._grammar = rules, Grammar(Lexer(rules))
+        self._words, self.lexer = rules, Lexer(rules)
+        self._grammar = Grammar(self.lexer)
 
     def __call__(self, doc: Doc) -> Doc:
         spans = [span for span in doc.ents if span.label_ == DRUG]
@@ -59,10 +80,11 @@ class DosingReader(RulePipe):
             return doc
         text = exact_text(doc)
         drugs = [Drug(span.start_char, span.end_char, span._.ingredients or ()) for span in spans]
-        dosings = self._grammar(text, drugs, _sentences(with_sentences(doc), text))
+        readings = self._grammar(text, drugs, _sentences(with_sentences(doc), text))
         findings = [span.start_char for span in doc.ents if span.label_ == FINDING]
-        for span, dosing in zip(spans, dosings, strict=True):
-            if not _is_reason(dosing, findings, span._.action):
+        doc.user_data[PARTS] = json.dumps([(d.start, parts(r)) for d, r in zip(drugs, readings, strict=True)])
+        for span, (dosing, _) in zip(spans, readings, strict=True):
+            if not _is_reason(dosing, findings):
                 dosing["indication"] = None
             span._.dosing = dosing
         return doc

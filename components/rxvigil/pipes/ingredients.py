@@ -5,6 +5,7 @@ from functools import cached_property
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from rxvigil.pipes.orders import order_tokens
 from rxvigil.record import DRUG
 from rxvigil.terminology.drugs import DrugLexicon, builtin_drugs
 
@@ -22,7 +23,8 @@ class IngredientResolver:
     def __call__(self, doc: Doc) -> Doc:
         shared = self._terms in self._nlp.component_names
         lexicon = self._nlp.get_pipe(self._terms).lexicon if shared else self._builtin  # type: ignore[attr-defined]
+        in_order = order_tokens(doc)
         for span in doc.ents:
             if span.label_ == DRUG:
-                span._.ingredients = lexicon.ingredients(span.text)
+                span._.ingredients = lexicon.ingredients(span.text, clipped=bool(in_order[span.start]))
         return doc

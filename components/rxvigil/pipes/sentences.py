@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from rxvigil.pipes.doctext import note_text, words
 from rxvigil.pipes.tokenizer import BEFORE_LOST_BREAK
+from rxvigil.thai import ORDER_MARK, THAI_RUN
 
 NEVER_FINAL = re.compile(r"drs?|mrs?|ms|prof|st|vs|approx|e\.g|i\.e|cf|q|vit|gr|c|h|e|s|incl|esp")
 SHORTENED = re.compile(
@@ -44,6 +45,8 @@ def _stop_ends_sentence(text: str, stop: re.Match[str]) -> bool:
     following = text[stop.end()]
     if following in ",;:)/":
         return False
+    if stop.start() and THAI_RUN.match(text, stop.start() - 1):
+        return False  # Thai has full stops only in abbreviations
     if stop[0][0] != ".":
         return stop[0][-1].isspace() and following.isupper()
     glued = not stop[0][-1].isspace()
@@ -71,7 +74,7 @@ def _break_ends_sentence(text: str, gap: re.Match[str], line_start: int) -> bool
     if UNFINISHED.search(line[-12:]):
         return False
     carries_on = text[after : after + 1].islower() or MID_SENTENCE.match(text, after) or CARRIES_ON.match(text, after)
-    return not (len(line) >= WRAPPED_LINE_LENGTH and carries_on)
+    return not (len(line) >= WRAPPED_LINE_LENGTH and carries_on) or bool(ORDER_MARK.search(line))
 
 
 def sentence_offsets(text: str) -> set[int]:

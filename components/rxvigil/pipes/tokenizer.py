@@ -9,7 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-THAI = "\u0e01-\u0e4f"
+from rxvigil.terminology.drugs import thai_names
+from rxvigil.thai import FRACTION_SIGNS, RUN_TOGETHER, THAI, THAI_RUN, thai_words
+
 # Only these headings are cut off a preceding word, so that tall-man names (predniSONE) stay whole.
 GLUED_HEADING = (
     "(?:ALLERG|ASSESSMENT|CURRENT|DIAGNOS|DISCHARGE|FAMILY|HISTORY|HOSPITAL|IMPRESSION|LABORATOR"
@@ -19,11 +21,12 @@ BEFORE_LOST_BREAK = r"\b[a-z]{2,30}(?=[A-Z][a-z])"  # `dailyLasix`
 TOKEN = re.compile(
     rf"""(
       [A-Za-z](?:\.[A-Za-z](?![A-Za-z])){{1,5}}\.?          # b.i.d.  p.o
+    | (?<=[\d{FRACTION_SIGNS}])[xX]\d(?![\d.]) | {RUN_TOGETHER}    # 1x2opc
     | (?:[A-Za-z]{{1,2}}\d\d?[A-Za-z]?|[Hh]g?[Bb]A1[Cc])(?![^\W_]|[.,]\d)    # B12  q6h  D5W
     | [A-Za-z][a-z]{{1,30}}(?={GLUED_HEADING}) | {BEFORE_LOST_BREAK}
     | [A-Za-z]{{1,8}}[nN]['’][tT]\b | ['’][sS]\b
     | [{THAI}]+
-    | [^\W\d_{THAI}]+
+    | [^\W\d_{THAI}{FRACTION_SIGNS}]+
     | [56]-(?:FU|Fu|fu|FC|MP|mp|TG|ASA)\b
     | \d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?
     | (?<![^\s(/-])\.\d+
@@ -33,6 +36,7 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 NUMBERED = re.compile(r"(?:\((?=\d\d?\)))?(?<!\d)([1-9]\d?)[.)](?=\s+\S|[^\W\d])")
+ORDERED = re.compile(r" ?[a-z]{3,20} ?\(\d")
 LONGEST_ITEM = 1500
 
 
@@ -51,13 +55,26 @@ def _marker_setting(text: str, start: int) -> str | None:
     return "inline" if re.search(r"\s$|[a-z]{3}$", line) else None
 
 
+def _opens_item(text: str, marker: re.Match[str], item: tuple[int, bool]) -> bool:
+    """Whether a number inside a line opens an item. `item` is the last one's start, and whether it had brackets."""
+    following = text[marker.end() : marker.end() + 3].lstrip()[:1]
+    if marker[0][0] == "(":  # not the strength in `warfarin (3) 1x1`
+        dosed = not THAI_RUN.match(following) or any(map(str.isdigit, text[item[0] : marker.start()]))
+        return item[1] and following.isalpha() and dosed
+    return (
+        marker[0][-1] == ")"
+        or following.isupper()
+        or bool(THAI_RUN.match(following) or ORDERED.match(text, marker.end()))
+    )
+
+
 def list_markers(text: str) -> Iterator[tuple[int, int]]:
     """Find the numbers of list items, also where lost line breaks glued them to the item before.
 
     In `QVAR 40.3. Lasix` only the list's own count tells item 3 from a dose of 40.3.
     """
     found = [(m, setting) for m in NUMBERED.finditer(text) if (setting := _marker_setting(text, m.start()))]
-    last, last_end, glued = 0, 0, False
+    last, last_end, glued, bracketed = 0, 0, False, False
     for at, (match, setting) in enumerate(found):
         number = int(match[1])
         follows = last > 0 and number == last + 1 and match.start() - last_end < LONGEST_ITEM
@@ -73,11 +90,23 @@ def list_markers(text: str) -> Iterator[tuple[int, int]]:
             if setting == "decimal":
                 accepted &= glued or surer == (number + 1, "glued")
             else:
-                accepted &= match[0][-1] == ")" or text[match.end() : match.end() + 3].lstrip()[:1].isupper()
+                accepted &= _opens_item(text, match, item=(last_end, bracketed or opens))
         if accepted:
-            last, last_end = number, match.end()
+            last, last_end, bracketed = number, match.end(), match[0][0] == "("
             glued = setting != "line" and not text[match.start() - 1].isspace()
             yield match.span()
+
+
+def _in_thai_words(found: list[tuple[str, str, str]]) -> Iterator[tuple[str, str, str]]:
+    """Divide each Thai run. Drug names are cut out first, since pythainlp's dictionary has few of them."""
+    for word, space, gap in found:
+        if not THAI_RUN.match(word):
+            yield word, space, gap
+            continue
+        pieces = thai_names().split(word)
+        *words, last = [w for i, piece in enumerate(pieces) if piece for w in ([piece] if i % 2 else thai_words(piece))]
+        yield from ((word, "", "") for word in words)
+        yield last, space, ""
 
 
 def split(text: str) -> tuple[list[str], list[bool]]:
@@ -90,6 +119,8 @@ def split(text: str) -> tuple[list[str], list[bool]]:
         found.append((text[start:end], space, ""))
         position = end + len(space)
     found += TOKEN.findall(text, position)
+    if not text.isascii() and THAI_RUN.search(text):
+        found = list(_in_thai_words(found))
     return [word or gap for word, _, gap in found], [bool(space) for _, space, _ in found]
 
 

@@ -1,6 +1,7 @@
 """Drug names and the ingredients that they stand for."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -9,9 +10,20 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rxvigil.terminology.names import DATA, name_key
+from rxvigil.terminology.sounds import consonant_sounds
+from rxvigil.thai import THAI_RUN
 
-LAB, WORD = "lab", "word"
-TABLES = ("classes", "regimens", "brands", "short_names", "generics")  # a later table wins
+LAB, WORD, ORDER = "lab", "word", "order"
+TABLES = (
+    "thai_names",
+    "thai_brands",
+    "thai_essential",
+    "classes",
+    "regimens",
+    "brands",
+    "short_names",
+    "generics",
+)  # a later table wins
 
 SALTS = frozenset(
     """acetate acetonide besylate bisulfate bisulphate bitartrate bromide calcium carbonate chloride
@@ -25,7 +37,7 @@ SALTS = frozenset(
 SUFFIXES = frozenset(
     """xl xr er sr cr la cd ds odt hfa dr ir ec es xt sa mr ls aq tr diskus ellipta respimat handihaler inhub flexhaler
     turbuhaler twisthaler flexpen flextouch solostar kwikpen solutab sensimist sequels zydis consta depot dosepak
-    dosepack forte tts""".split()  # noqa: SIM905
+    dosepack forte tts chrono retard evohaler accuhaler easyhaler rapihaler breezhaler penfill ocas oros zok""".split()  # noqa: SIM905
 )
 # Suffixes that add an ingredient. A name with one resolves only if it is listed whole.
 ADDITIONS = frozenset({"d", "dm", "pm", "hct", "hc", "cf"})
@@ -33,10 +45,13 @@ JOINED = re.compile(r" (?:/|\+|&|with|and|w /) ")
 SOUND_ALIKE = str.maketrans("kzx", "css")
 SHORTEST_MISSPELLING = 6
 LONG_NAME = 9
+SHORTEST_CLIPPING = 4
+FEWEST_SOUNDS = 4
 
 
 class Term(NamedTuple):
-    """`caution` is LAB for a name that is also an analyte, and WORD for one that is also something else."""
+    """`caution` is LAB for a name that is also an analyte, WORD for one that is also something else, and ORDER for one
+    that is a drug only in an order or before a dose."""
 
     name: str
     ingredients: Sequence[str]
@@ -52,6 +67,31 @@ def builtin_drugs() -> tuple[Term, ...]:
             name, ingredients, caution = row.split("\t")
             terms.append(Term(name, ingredients.split(" + ") if ingredients else [], caution, table == "regimens"))
     return tuple(terms)
+
+
+@cache
+def thai_names() -> re.Pattern[str]:
+    """Matches the built-in names in Thai script, as one group."""
+    names = sorted(
+        (t.name for t in builtin_drugs() if t.ingredients and THAI_RUN.fullmatch(t.name)), key=len, reverse=True
+    )
+    return re.compile(f"({'|'.join(names)})(?![ะ-ฺๅ็-๎])")
+
+
+@cache
+def _by_sound() -> dict[str, set[tuple[str, ...]]]:
+    drugs: dict[str, set[tuple[str, ...]]] = {}
+    for term in builtin_drugs():
+        if not term.regimen and not term.caution:
+            drugs.setdefault(consonant_sounds(term.name), set()).add(tuple(term.ingredients))
+    return drugs
+
+
+def transliterated(name: str) -> Sequence[str]:
+    """The ingredients of the one built-in drug whose name sounds like this Thai spelling."""
+    sounds = consonant_sounds(name)
+    drugs = _by_sound().get(sounds, set()) if len(sounds) >= FEWEST_SOUNDS else set()
+    return next(iter(drugs)) if len(drugs) == 1 else ()
 
 
 def _sound(name: str) -> str:
@@ -71,6 +111,18 @@ class DrugLexicon:
     @cached_property
     def _spellings(self) -> list[str]:
         return [key for key in self.terms if len(key) >= SHORTEST_MISSPELLING - 2]
+
+    @cached_property
+    def _generics(self) -> list[str]:
+        return sorted(key for key, term in self.terms.items() if term.ingredients and key.isalpha())
+
+    def _clipped(self, key: str) -> Sequence[str] | None:
+        """The ingredients of the one drug whose names begin with this: `rosuvas`."""
+        if len(key) < SHORTEST_CLIPPING:
+            return None
+        names = self._generics[bisect_left(self._generics, key) : bisect_left(self._generics, key + "\uffff")]
+        drugs = {tuple(self.terms[name].ingredients) for name in names}
+        return drugs.pop() if len(drugs) == 1 else None
 
     def listed(self, key: str) -> Sequence[str] | None:
         """The ingredients of a name that is listed, with or without its salt, suffix or strength."""
@@ -102,14 +154,16 @@ class DrugLexicon:
         sound &= not self.terms[best].caution and (distance == 1 or _consonants(key) == _consonants(best))
         return self.terms[best].ingredients if len(rivals) == 1 and sound else None
 
-    def ingredients(self, name: str) -> list[str]:
-        """Empty for a class, and for a name of which any part is unknown or in doubt."""
+    def ingredients(self, name: str, *, clipped: bool = False) -> list[str]:
+        """Empty for a class, and for a name of which any part is unknown or in doubt. `clipped` allows a name's start."""
         key = name_key(name)
         found = self.listed(key)
         if found is not None:
             return list(found)
+        if THAI_RUN.match(name):
+            return list(transliterated(name))
         parts = JOINED.split(key)
         if len(parts) == 1 and all(word in self.terms for word in key.split()):
             parts = key.split()
-        resolved = [self.listed(part) or self._misspelt(part) for part in parts]
+        resolved = [self.listed(part) or (clipped and self._clipped(part)) or self._misspelt(part) for part in parts]
         return list(dict.fromkeys(name for part in resolved for name in part or ())) if all(resolved) else []
