@@ -1,4 +1,5 @@
 import json
+import runpy
 import tarfile
 from itertools import chain, combinations
 
@@ -97,3 +98,14 @@ def test_measures_average_kinds_and_folds_and_resample_whole_abstracts():
     assert found["macro"].value == (0.5 + 1) / 2
     assert found["micro"].value == pytest.approx((6 / 7 + 1) / 2)
     assert np.isnan(found["macro"].low)  # the four sentences are of one abstract
+
+
+def test_the_script_scores_a_saved_model_on_the_test_part(blank, corpora, root, tmp_path):
+    nlp = blank()
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "FINDING", "pattern": "delirium"}])
+    (tmp_path / "bc5cdr-0").mkdir()
+    nlp.to_disk(tmp_path / "bc5cdr-0" / "model-best")
+    runpy.run_path(str(root / "scripts/public_benchmarks.py"))["main"]("bc5cdr", corpora, tmp_path, score_only=True)
+    scores = json.loads((tmp_path / "bc5cdr.json").read_text())
+    assert scores["chemicals"]["value"] == 0
+    assert 0 < scores["chemicals and diseases"]["value"] < scores["diseases"]["value"] < scores["diseases"]["high"]

@@ -56,7 +56,7 @@ BENCHMARKS = {
     "phee": Benchmark(
         lambda corpora, fold: phee_split(corpora),
         folds=1,
-        steps=700,
+        steps=520,
         measures=[Measure("pairs", ("event",)), Measure("pairs by overlap", ("event",), match="overlap")],
     ),
 }
