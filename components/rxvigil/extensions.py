@@ -12,7 +12,7 @@ from rxvigil.record import FLAGS
 NESTED_ON_DOC = ("record", "links", "events", "sentence_scores", "category_evidence", "standoff")
 NESTED_ON_SPAN = ("ingredients", "dosing", "codes", "graph", "cues", "scores")
 PLAIN_ON_SPAN = {
-    **dict.fromkeys(("status", "action", "stop_reason", "term", "grade")),
+    **dict.fromkeys(("status", "action", "stop_reason", "term", "grade", "outcome")),
     **{f"is_{flag}": False for flag in (*FLAGS, "resolved")},
 }
 

@@ -105,26 +105,32 @@ def make_events(nlp: Language, name: str, threshold: float, weights: dict[str, f
 
 
 @Language.factory(
-    "rxvigil_grades", assigns=["span._.term", "span._.grade", "span._.is_resolved"], requires=["doc.ents"]
+    "rxvigil_grades",
+    assigns=["span._.term", "span._.grade", "span._.outcome", "span._.is_resolved"],
+    requires=["doc.ents"],
 )
 def make_grades(nlp: Language, name: str) -> Component:
-    from rxvigil.pipes.grades import Grader
+    from rxvigil.pipes.grades.component import Grader
 
-    return Grader(nlp)
+    return Grader()
 
 
-@Language.factory("rxvigil_categories", assigns=["doc.cats", "doc._.category_evidence"], requires=["doc.ents"])
-def make_categories(nlp: Language, name: str) -> Component:
-    from rxvigil.pipes.categories import Categoriser
+@Language.factory(
+    "rxvigil_categories",
+    default_config={"files": [], "threshold": 0.5},
+    assigns=["doc.cats", "doc._.category_evidence"],
+)
+def make_categories(nlp: Language, name: str, files: list[str], threshold: float) -> Component:
+    from rxvigil.pipes.categories.component import Categoriser
 
-    return Categoriser(nlp)
+    return Categoriser(nlp, files=files, threshold=threshold)
 
 
 @Language.factory("rxvigil_course", assigns=["doc._.events", "span._.stop_reason"], requires=["doc.ents"])
 def make_course(nlp: Language, name: str) -> Component:
-    from rxvigil.pipes.course import CourseReader
+    from rxvigil.pipes.course.component import CourseReader
 
-    return CourseReader(nlp)
+    return CourseReader()
 
 
 @Language.factory("rxvigil_concepts", assigns=["doc.spans", "span._.graph"], requires=["doc.ents"])
@@ -132,6 +138,13 @@ def make_concepts(nlp: Language, name: str) -> Component:
     from rxvigil.pipes.concepts import ConceptMarker
 
     return ConceptMarker(nlp)
+
+
+@Language.factory("rxvigil_codes", assigns=["span._.codes"], requires=["doc.ents"])
+def make_codes(nlp: Language, name: str) -> Component:
+    from rxvigil.pipes.codes import Coder
+
+    return Coder()
 
 
 @Language.factory("rxvigil_record", assigns=["doc._.record"], requires=["doc.ents"])

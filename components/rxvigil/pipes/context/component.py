@@ -125,7 +125,7 @@ class Context(RulePipe):
         if not spans:
             return doc
         mentions = [Mention(span.start_char, span.end_char, span.label_) for span in spans]
-        for span, cues in zip(spans, self._read(doc, mentions), strict=True):
+        for span, cues in zip(spans, self.read(doc, mentions), strict=True):
             attributes = span._
             scores = attributes.scores or {}
             for flag in FLAGS:
@@ -137,7 +137,7 @@ class Context(RulePipe):
                 attributes.cues = cues or None
         return doc
 
-    def _read(self, doc: Doc, mentions: Sequence[Mention]) -> Iterator[Cues]:
+    def read(self, doc: Doc, mentions: Sequence[Mention]) -> Iterator[Cues]:
         """What the rules say of each mention, in order."""
         text = note_text(doc)
         headings = _headings(doc, text)

@@ -1,0 +1,1 @@
+"""`rxvigil_categories`: keywords in context, joined with the reader's sentence scores."""

@@ -1,0 +1,1 @@
+"""`rxvigil_grades`: CTCAE terms, stated grades, and what became of each finding."""
