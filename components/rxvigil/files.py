@@ -1,10 +1,12 @@
 """Reading and writing files, with errors that name the file and never quote it."""
 
 import codecs
+import errno
 import gzip
 import io
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,7 @@ from typing import IO
 
 from rxvigil.errors import RxvigilError
 
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 LONGEST_LINE = 1 << 26  # characters in a line or a cell
 UNDECODED = re.compile("[\udc80-\udcff]")  # what `decode_lines` leaves for a byte that is not in the encoding
 
@@ -32,23 +35,25 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
+def decode_lines(
+    stream: IO[bytes], name: str, encoding: str | None = None, longest: int = LONGEST_LINE
+) -> Iterator[str]:
     """Lines with their ends untouched and no byte-order mark.
 
-    The caller, who can name the place, looks for `UNDECODED` and for a line that was cut at `LONGEST_LINE`.
+    The caller, who can name the place, looks for `UNDECODED` and for a line that was cut at `longest`.
     """
     codec = encoding or "utf-8"
     text = io.TextIOWrapper(stream, codec, "surrogateescape", newline="")
     try:
-        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
-            cut = len(line) == LONGEST_LINE
+        for number, line in enumerate(iter(lambda: text.readline(longest), ""), 1):
+            cut = len(line) == longest
             if number == 1:
                 line = line.removeprefix("\ufeff")
                 if line.encode(codec, "surrogateescape").startswith(codecs.BOM_UTF8) and not is_utf8(codec):
                     raise RxvigilError(f"{name}: the file is marked as UTF-8. Leave out --encoding.")
             yield line
             while cut:
-                cut = (rest := text.readline(LONGEST_LINE)) != "" and not rest.endswith(("\n", "\r"))
+                cut = (rest := text.readline(longest)) != "" and not rest.endswith(("\n", "\r"))
     except UnicodeError:
         raise undecodable(f"{name}: the text", encoding) from None
     finally:
@@ -60,11 +65,11 @@ def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name.startswith("utf-8")
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+def read_lines(path: Path, encoding: str | None = None, longest: int = LONGEST_LINE) -> Iterator[str]:
     """`decode_lines` of a file, which may be compressed as `.gz`."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            yield from decode_lines(stream, str(path), encoding)  # type: ignore[arg-type]
+            yield from decode_lines(stream, str(path), encoding, longest)  # type: ignore[arg-type]
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise RxvigilError(f"{path}: not a gzip file, or cut short.") from None
     except OSError as error:
@@ -100,6 +105,23 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         scratch.touch(mode=path.stat().st_mode if path.exists() else 0o666)
         yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the new name on an empty file
         scratch.replace(path)
+    except OSError as error:
+        if error.errno in DISK_FULL:
+            raise RxvigilError(f"{path}: could not be written: {os.strerror(error.errno)}.") from None
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path | None) -> Iterator[IO[bytes]]:
+    """A stream that replaces the file once the block succeeds, or standard output."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with replacing(path) as scratch, scratch.open("wb") as stream:
+            yield stream

@@ -24,7 +24,7 @@ SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\x1f"
 HEAD_LINES = 50  # how far down a header is looked for
 PARQUET_ROWS = 64
-LINE_TOO_LONG = f"the line is over the limit of {LONGEST_LINE:,} characters."
+LINE_TOO_LONG = "the line is over the limit of {:,} characters."
 
 
 class Column(NamedTuple):
@@ -109,7 +109,10 @@ def _matches(header: tuple[str, ...], columns: tuple[Column, ...]) -> dict[str, 
     return found
 
 
-def _locate(header: Sequence[str], columns: tuple[Column, ...], place: str, noun: str = "column") -> dict[str, int]:
+def locate_columns(
+    header: Sequence[str], columns: tuple[Column, ...], place: str, noun: str = "column"
+) -> dict[str, int]:
+    """Where in a header each column stands. A required one that is missing raises, as does one that is there twice."""
     found = _matches(tuple(header), columns)
     for column in columns:
         if column.required and column.name not in found:
@@ -130,7 +133,7 @@ def _decoded(lines: Iterable[str], name: str, encoding: str | None) -> Iterator[
         if UNDECODED.search(line) or (number == 1 and "\0" in line):
             raise undecodable(f"{name}, line {number}: the text", encoding)
         if len(line) >= LONGEST_LINE - 1:
-            raise RxvigilError(f"{name}, line {number}: {LINE_TOO_LONG}")
+            raise RxvigilError(f"{name}, line {number}: {LINE_TOO_LONG.format(LONGEST_LINE)}")
         yield line
 
 
@@ -192,13 +195,13 @@ def scan_delimited(
     head = list(islice(lines, HEAD_LINES))
     at, separator, named = find_header(head, columns)
     if not named:
-        _locate((), columns, name)
+        locate_columns((), columns, name)
         raise RxvigilError(f"{name}: no header names any of {', '.join(column.name for column in columns)}.")
     # Space after a separator belongs to the cell, unless the header shows that the table was typed with it.
     padded = all(cell.startswith(" ") for cell in head[at].split(separator)[1:] or [""])
     rows = _split(chain(head[at:], lines), name, separator, padded, skipped=at)
     _, header = next(rows)
-    found = _locate(header, columns, f"{name}, line {at + 1}")
+    found = locate_columns(header, columns, f"{name}, line {at + 1}")
     width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
     needed = max((found[column.name] + 1 for column in columns if column.required), default=0)
     for number, cells in rows:
@@ -213,15 +216,15 @@ def scan_delimited(
 
 
 def json_objects(
-    lines: Iterable[str], name: str, encoding: str | None = None
+    lines: Iterable[str], name: str, encoding: str | None = None, longest: int = LONGEST_LINE
 ) -> Iterator[tuple[int, dict[str, Any]] | Fault]:
     """The number and object of each line that is not blank."""
     for number, line in enumerate(lines, 1):
         if not (line := line.lstrip("\ufeff")) or line.isspace():
             continue
         place = f"{name}, line {number}"
-        if len(line) >= LONGEST_LINE - 1:
-            yield Fault(f"{place}: {LINE_TOO_LONG}")
+        if len(line) >= longest - 1:
+            yield Fault(f"{place}: {LINE_TOO_LONG.format(longest)}")
             continue
         if UNDECODED.search(line):
             yield Fault(str(undecodable(f"{place}: the text", encoding)))
@@ -249,7 +252,9 @@ def scan_json_lines(
         place = f"{name}, line {number}"
         try:
             yield Row(
-                place, number, _pick(list(fields.values()), columns, _locate(list(fields), columns, place, "field"))
+                place,
+                number,
+                _pick(list(fields.values()), columns, locate_columns(list(fields), columns, place, "field")),
             )
         except RxvigilError as error:
             yield Fault(str(error))
@@ -263,7 +268,7 @@ def _scan_parquet(path: Path, columns: tuple[Column, ...]) -> Iterator[Row]:
     try:
         with path.open("rb") as stream, pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file:
             names = file.schema_arrow.names
-            found = {name: names[at] for name, at in _locate(names, columns, str(path)).items()}
+            found = {name: names[at] for name, at in locate_columns(names, columns, str(path)).items()}
             absent = dict.fromkeys(column.name for column in columns)
             for batch in file.iter_batches(PARQUET_ROWS, columns=list(set(found.values())), use_threads=False):
                 arrays = [batch[stored] for stored in found.values()]

@@ -1,59 +1,52 @@
-"""Notes to lines of JSON, in order, in one process or several."""
+"""Notes to records, in order, in one process or several."""
 
 import json
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from functools import lru_cache
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
-import spacy
-from spacy.language import Language
-
 from rxvigil.batch.notes import Failure, Note
+from rxvigil.batch.settings import Settings, open_pipeline
+from rxvigil.batch.workers import WorkerDiedError, map_in_workers
 from rxvigil.errors import RxvigilError
-from rxvigil.pipeline import load
+from rxvigil.record import Record
 
 CHUNK_CHARACTERS = 20_000
 NOTE_OVERHEAD = 200  # so that a chunk of empty notes ends too
-CHUNKS_AHEAD = 4
 
 Chunk = list[Note | Failure]
 
 
-class Settings(NamedTuple):
-    model: Path | None = None
-    terms: tuple[Path, ...] = ()
+class Result(NamedTuple):
+    """A note's record, as the line of UTF-8 JSON that a worker sends back, and the note."""
+
+    line: bytes
+    text: str
+
+    @property
+    def record(self) -> Record:
+        """Parsed anew on each use."""
+        return json.loads(self.line)
 
 
-@lru_cache(maxsize=1)
-def open_pipeline(settings: Settings) -> Language:
-    """Load once a process. A forked worker finds its parent's pipeline here."""
-    if settings.model and not (settings.model / "config.cfg").is_file():
-        raise RxvigilError(f"{settings.model}: not a saved pipeline, since it has no config.cfg.")
-    nlp = spacy.load(settings.model) if settings.model else load()
-    for name in ["rxvigil_record", *(["rxvigil_terms"] if settings.terms else [])]:
-        if name not in nlp.pipe_names:
-            raise RxvigilError(f"{settings.model}: the pipeline has no {name}. Give the folder that the export wrote.")
-    for path in settings.terms:
-        nlp.get_pipe("rxvigil_terms").add_terms(path)  # type: ignore[attr-defined]
-    return nlp
-
-
-def _line(nlp: Language, note: Note) -> bytes | Failure:
+def _line(settings: Settings, note: Note) -> bytes | Failure:
+    nlp = open_pipeline(settings)
     try:
         record = {**note.fields, **nlp(note.text)._.record, "id": note.fields["id"]}
-        return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+        return json.dumps(record, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace") + b"\n"
     except Exception as error:  # its message could quote the note
-        return Failure(f"{note.place}: the pipeline failed on this note with {type(error).__name__}.")
+        message = f"{note.place}: the pipeline failed on this note with {type(error).__name__}."
+        return Failure(message, note.fields["id"])
 
 
-def _run(settings: Settings, chunk: Chunk) -> list[bytes | Failure]:
-    nlp = open_pipeline(settings)
-    return [item if isinstance(item, Failure) else _line(nlp, item) for item in chunk]
+def _lines(settings: Settings, chunk: Chunk) -> list[bytes | Failure]:
+    return [item if isinstance(item, Failure) else _line(settings, item) for item in chunk]
+
+
+def _results(chunk: Chunk, lines: list[bytes | Failure]) -> Iterator[Result | Failure]:
+    for note, line in zip(chunk, lines, strict=True):
+        yield line if isinstance(line, Failure) else Result(line, note.text)  # type: ignore[union-attr]
 
 
 def _chunks(notes: Iterable[Note | Failure]) -> Iterator[Chunk]:
@@ -69,29 +62,23 @@ def _chunks(notes: Iterable[Note | Failure]) -> Iterator[Chunk]:
         yield chunk
 
 
-def _run_in_workers(settings: Settings, chunks: Iterable[Chunk], jobs: int) -> Iterator[bytes | Failure]:
-    pool = ProcessPoolExecutor(jobs)
-    waiting: deque[Future[list[bytes | Failure]]] = deque()
-    try:
-        for chunk in chunks:
-            waiting.append(pool.submit(_run, settings, chunk))
-            if len(waiting) > CHUNKS_AHEAD * jobs:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
-    except BrokenProcessPool:
-        raise RxvigilError("A worker died, perhaps for lack of memory. Run again with fewer --jobs.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def extract(notes: Iterable[Note | Failure], settings: Settings, jobs: int) -> Iterator[bytes | Failure]:
-    """One line of UTF-8 JSON, or a failure, for each note."""
-    open_pipeline(settings)
+def extract(
+    notes: Iterable[Note | Failure], settings: Settings, jobs: int = 1
+) -> Generator[Result | Failure, None, None]:
+    """One result or failure for each note. Close the generator to stop its workers early."""
     chunks = _chunks(notes)
     first = list(islice(chunks, jobs))
-    if len(first) > 1:
-        yield from _run_in_workers(settings, chain(first, chunks), len(first))
-    else:
+    if len(first) < 2:
         for chunk in chain(first, chunks):
-            yield from _run(settings, chunk)
+            yield from _results(chunk, _lines(settings, chunk))
+        return
+    open_pipeline(settings)  # forked workers share it
+    try:
+        for chunk, lines in map_in_workers(partial(_lines, settings), chain(first, chunks), len(first)):
+            yield from _results(chunk, lines)
+    except WorkerDiedError as death:
+        place = next((f"{note.place}: a" for note in death.task if isinstance(note, Note)), "A")
+        raise RxvigilError(
+            f"{place} worker died on this note or one soon after, perhaps for lack of memory."
+            " Run again with fewer --jobs."
+        ) from None

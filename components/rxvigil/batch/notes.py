@@ -5,6 +5,7 @@
 A note that cannot be read becomes a `Failure`. A fault that puts the rest of a table in doubt raises.
 """
 
+import json
 import math
 import re
 import sys
@@ -40,6 +41,9 @@ class Note(NamedTuple):
 class Failure(NamedTuple):
     message: str
     id: str | int | float | None = None
+
+    def described(self) -> str:
+        return self.message if self.id is None else f"{self.message} (id {json.dumps(self.id, ensure_ascii=False)})"
 
 
 def read_notes(sources: Iterable[Source], layout: Layout) -> Iterator[Note | Failure]:
@@ -141,22 +145,23 @@ def _ending_in_fault(rows: Rows) -> Iterator[Row | Fault]:
 
 
 def _table_notes(rows: Rows, name: str, layout: Layout, order: Callable[[], str | None]) -> Iterator[Note | Failure]:
-    columns = {field: layout.column(field).name for field in CARRIED_FIELDS}
     for count, row in enumerate(rows, 1):
-        if isinstance(row, Fault):
-            yield Failure(row.message)
-            continue
-        fields: dict[str, Any] = {"id": f"{name}:{count}"}
-        try:
-            for field, column in columns.items():
-                value = _plain(row.cells[column])
-                if (value := _date(row, value, layout, order) if field == "date" else value) is not None:
-                    fields[field] = _carried(row, field, value)
-            yield _note(row, fields, layout)
-        except AmbiguousDateError:
-            raise
-        except RxvigilError as error:
-            yield Failure(str(error), fields["id"])
+        yield Failure(row.message) if isinstance(row, Fault) else row_note(row, f"{name}:{count}", layout, order)
+
+
+def row_note(row: Row, default_id: str | None, layout: Layout, order: Callable[[], str | None]) -> Note | Failure:
+    """A table's row as a note. `order` is asked for the order of day and month where a date does not show it."""
+    fields: dict[str, Any] = {"id": default_id}
+    try:
+        for field in CARRIED_FIELDS:
+            value = _plain(row.cells[layout.column(field).name])
+            if (value := _date(row, value, layout, order) if field == "date" else value) is not None:
+                fields[field] = _carried(row, field, value)
+        return _note(row, fields, layout)
+    except AmbiguousDateError:
+        raise
+    except RxvigilError as error:
+        return Failure(str(error), fields["id"])
 
 
 def _plain(value: Any) -> Any:

@@ -1,50 +1,61 @@
-"""One run of `rxvigil extract`: inputs to an output, with progress and failures on standard error."""
+"""One run of `rxvigil extract`: inputs to a stream of results, which a writer takes."""
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
-
-from rxvigil.batch.extract import Settings, extract
+from rxvigil.batch.extract import Result, extract
+from rxvigil.batch.folder import FAILED
 from rxvigil.batch.layout import Layout
-from rxvigil.batch.notes import Failure, read_notes
+from rxvigil.batch.notes import Failure, Note, read_notes
+from rxvigil.batch.report import Report
+from rxvigil.batch.settings import Settings, fingerprint, open_pipeline
+from rxvigil.batch.shards import sharded_run
 from rxvigil.batch.sources import count_notes, find_sources
-from rxvigil.files import replacing
+from rxvigil.batch.writers import WRITERS
+from rxvigil.errors import RxvigilError
+from rxvigil.files import writing
 
 
-@contextmanager
-def _opened(output: Path | None) -> Iterator[BinaryIO]:
-    if output is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    else:
-        with replacing(output) as scratch, scratch.open("wb") as stream:
-            yield stream
+class Output(NamedTuple):
+    path: Path | None  # None is standard output
+    format: str
+    is_folder: bool
+    shard_size: int
 
 
-def run(inputs: Sequence[Path], output: Path | None, settings: Settings, jobs: int, layout: Layout) -> int:
+def run(inputs: Sequence[Path], output: Output, settings: Settings, jobs: int, layout: Layout) -> int:
     """Write a record for each readable note, and return how many notes failed."""
-    sources = find_sources(inputs, layout, output)
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    # Records that go to the same terminal would tear the bar. It refreshes by hand: workers may be forked.
-    shown = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
-    columns = BarColumn(), MofNCompleteColumn(), "notes", TimeElapsedColumn(), TimeRemainingColumn()
-    progress = Progress(*columns, console=console, disable=not shown, auto_refresh=False, redirect_stdout=False)
-    failures, refreshed = 0, 0.0
-    with _opened(output) as stream, progress:
-        task = progress.add_task("", total=count_notes(sources))
-        for result in extract(read_notes(sources, layout), settings, jobs):
-            if isinstance(result, Failure):
-                failures += 1
-                console.print(f"rxvigil: {result.message}")
-            else:
-                stream.write(result)
-            progress.advance(task)
-            if (now := progress.get_time()) - refreshed > 0.1:
-                progress.refresh()
-                refreshed = now
+    report = Report(to_stdout=output.path is None)
+    sources = find_sources(inputs, layout, output.path, report.say)
+    open_pipeline(settings)  # so that a wrong setting is refused before anything is written
+    report.expect(count_notes(sources))
+    notes = read_notes(sources, layout)
+    with report.bar:
+        if output.path and output.is_folder:
+            return _run_into_shards(notes, output.path, output, settings, jobs, report)
+        with closing(extract(notes, settings, jobs)) as results:
+            _write((result for result in report.watch(results) if isinstance(result, Result)), output)
+    return report.failures
+
+
+def _write(results: Iterable[Result], output: Output) -> None:
+    """Every output but a folder of shards."""
+    if output.format == "parquet" and output.path is None:
+        raise RxvigilError("Parquet needs a file or a folder. Give -o records.parquet or -o records/.")
+    with writing(output.path) as stream:
+        WRITERS[output.format](results, stream)
+
+
+def _run_into_shards(
+    notes: Iterable[Note | Failure], folder: Path, output: Output, settings: Settings, jobs: int, report: Report
+) -> int:
+    with (
+        sharded_run(folder, output.format, output.shard_size, fingerprint(settings)) as shards,
+        closing(extract(shards.remaining(notes, report.advance), settings, jobs)) as results,
+    ):
+        failures = shards.write(report.watch(results))
+    if failures:
+        report.say(f"{folder / FAILED} lists the notes that failed: {failures:,}.")
     return failures

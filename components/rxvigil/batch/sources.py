@@ -37,11 +37,11 @@ def _raise(error: OSError) -> None:
     raise RxvigilError(f"{error.filename}: {error.strerror}.")
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
+    """The files at any depth, by name, but for hidden ones and folders of shards."""
     for root, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = sorted(n for n in folders if not n.startswith(".") and not os.path.exists(Path(root, n, MANIFEST)))
-        paths = (Path(root, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(_is_readable, paths)
+        yield from (Path(root, name) for name in sorted(names) if not name.startswith("."))
 
 
 def _holds_records(path: Path) -> bool:
@@ -58,7 +58,7 @@ def _check_header(path: Path, layout: Layout) -> None:
 
 def _in_folder(folder: Path, written: Path | None, layout: Layout, tell: Callable[[str], object]) -> list[Path]:
     found, skipped = [], []
-    for path in _walk(folder):
+    for path in filter(_is_readable, walk(folder)):
         if written and path.name == written.name and path.resolve() == written and _holds_records(path):
             continue
         try:

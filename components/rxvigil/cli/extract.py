@@ -7,25 +7,26 @@ from typing import Annotated
 
 import typer
 
-from rxvigil.batch.extract import Settings
-from rxvigil.batch.layout import Layout
-from rxvigil.batch.run import run
 from rxvigil.cli.exits import SOME_NOTES_FAILED, reporting_errors
 from rxvigil.cli.note_options import DateColumn, DateOrder, Encoding, IdColumn, PatientColumn, TextColumn
+
+INPUTS = ".txt, .jsonl, .csv, .tsv or .parquet files, folders, or - for standard input."
+OUTPUT = "A file to write, or DIR/ for shards that a second run resumes. Default: standard output."
 
 
 class Format(StrEnum):
     jsonl = "jsonl"
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    parquet = "parquet"
 
 
 def extract(
-    inputs: Annotated[list[Path], typer.Argument(help=".txt or .jsonl files, folders, or - for standard input.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")] = None,
-    output_format: Annotated[Format, typer.Option("--format", help="The format of the records.")] = Format.jsonl,
+    inputs: Annotated[list[Path], typer.Argument(help=INPUTS)],
+    # Not a Path, which would drop the last slash.
+    output: Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help=OUTPUT)] = None,
+    output_format: Annotated[
+        Format | None, typer.Option("--format", help="Default: jsonl, or parquet for a file named .parquet.")
+    ] = None,
+    shard_size: Annotated[int, typer.Option(min=1, help="The most notes in a shard.")] = 500,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Processes. Default: one a core.")] = None,
     model: Annotated[Path | None, typer.Option(help="A saved pipeline to use instead of the shipped one.")] = None,
     terms: Annotated[
@@ -39,10 +40,19 @@ def extract(
     encoding: Encoding = "utf-8",
     date_order: DateOrder = None,
 ) -> None:
-    """Write one JSON record for each note. Exits with 1 if some notes could not be read."""
+    """Write one record for each note. Exits with 1 if some notes could not be read."""
+    from rxvigil.batch.layout import Layout
+    from rxvigil.batch.run import Output, run
+    from rxvigil.batch.settings import Settings
+    from rxvigil.batch.workers import available_cores
+
+    path = None if output is None or output == "-" else Path(output)
+    is_folder = path is not None and (str(output).endswith(("/", os.sep)) or path.is_dir())
+    is_parquet = path is not None and not is_folder and path.suffix.lower() == ".parquet"
+    target = Output(path, output_format or (Format.parquet if is_parquet else Format.jsonl), is_folder, shard_size)
+    settings = Settings(model, tuple(terms or ()))
+    layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
     with reporting_errors():
-        target = None if output == Path("-") else output
-        layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
-        failures = run(inputs, target, Settings(model, tuple(terms or ())), jobs or _cores(), layout)
+        failures = run(inputs, target, settings, jobs or available_cores(), layout)
     if failures:
         raise typer.Exit(SOME_NOTES_FAILED)

@@ -1,0 +1,48 @@
+"""Whole records to a stream of bytes: as JSON Lines, or as Parquet with one row a note."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import IO, TYPE_CHECKING, Any
+
+from rxvigil.batch.extract import Result
+from rxvigil.batch.layout import CARRIED_FIELDS
+from rxvigil.batch.schema import arrow_schema
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+BATCH_BYTES = 4_000_000  # of JSON in one Arrow batch, which is one Parquet row group
+
+Writer = Callable[[Iterable[Result], IO[bytes]], None]
+
+
+def write_json_lines(results: Iterable[Result], stream: IO[bytes]) -> None:
+    for result in results:
+        stream.write(result.line)
+
+
+def write_parquet(results: Iterable[Result], stream: IO[bytes]) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(stream, arrow_schema(), compression="zstd") as writer:
+        for batch in arrow_batches((result.line for result in results), arrow_schema()):
+            writer.write_batch(batch)
+
+
+def arrow_batches(lines: Iterable[bytes], schema: "pa.Schema") -> Iterator["pa.RecordBatch"]:
+    """Records in JSON as Arrow batches of a bounded size."""
+    import pyarrow as pa
+
+    rows: list[Mapping[str, Any]] = []
+    size = 0
+    for line in lines:
+        row = json.loads(line)
+        rows.append(row | {field: str(row[field]) for field in CARRIED_FIELDS if row.get(field) is not None})
+        if (size := size + len(line)) >= BATCH_BYTES:
+            yield pa.RecordBatch.from_pylist(rows, schema)
+            rows, size = [], 0
+    if rows:
+        yield pa.RecordBatch.from_pylist(rows, schema)
+
+
+WRITERS: dict[str, Writer] = {"jsonl": write_json_lines, "parquet": write_parquet}
