@@ -5,22 +5,15 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
-from rxvigil.batch import extract
+from rxvigil.batch import extract, settings
 from rxvigil.batch.notes import Note
-from rxvigil.cli import app
 from rxvigil.limits import LONGEST_NOTE
 
 NOTE = "Takes aspirin 81 mg daily."
 
 
-def run(*arguments, stdin=None):
-    result = CliRunner().invoke(app, ["extract", *map(str, arguments)], input=stdin, catch_exceptions=False)
-    return result.exit_code, [json.loads(line) for line in result.stdout.split("\n") if line], result.stderr
-
-
-def test_a_folder_gives_its_notes_in_order_and_in_silence(tmp_path):
+def test_a_folder_gives_its_notes_in_order_and_in_silence(tmp_path, run):
     (tmp_path / "ward").mkdir()
     (tmp_path / "b.TXT").write_bytes(b"\xef\xbb\xbfWell.\r\n" + NOTE.encode())
     (tmp_path / "a.txt").write_text("")
@@ -36,7 +29,7 @@ def test_a_folder_gives_its_notes_in_order_and_in_silence(tmp_path):
     ]
 
 
-def test_files_of_one_name_keep_distinct_ids(tmp_path):
+def test_files_of_one_name_keep_distinct_ids(tmp_path, run):
     paths = [tmp_path / folder / "note.txt" for folder in "ab"]
     for path in paths:
         path.parent.mkdir()
@@ -44,7 +37,7 @@ def test_files_of_one_name_keep_distinct_ids(tmp_path):
     assert [record["id"] for record in run(*paths)[1]] == [path.as_posix() for path in paths]
 
 
-def test_json_lines_carry_id_patient_and_date(tmp_path):
+def test_json_lines_carry_id_patient_and_date(tmp_path, run):
     rows = [{"ID": "007", "Text": NOTE, "patient": 12, "date": "2026-03-01", "ward": "B"}, {"text": NOTE}]
     (path := tmp_path / "notes.jsonl").write_text("\r\n\r\n".join(map(json.dumps, rows)), "utf-8-sig")
     first, second = run(path)[1]
@@ -53,7 +46,7 @@ def test_json_lines_carry_id_patient_and_date(tmp_path):
 
 
 @pytest.mark.parametrize(("stdin", "id_"), [(NOTE, "stdin"), ("\n" + json.dumps({"id": 4, "text": NOTE}), 4)])
-def test_standard_input_is_a_note_or_json_lines(stdin, id_):
+def test_standard_input_is_a_note_or_json_lines(stdin, id_, run):
     (record,) = run("-", stdin=stdin)[1]
     assert (record["id"], record["medications"][0]["start"]) == (id_, 6)
 
@@ -75,7 +68,7 @@ UNREADABLE = {
 
 
 @pytest.mark.parametrize(("name", "content", "message"), UNREADABLE.values(), ids=list(UNREADABLE))
-def test_an_unreadable_note_is_named_and_the_others_go_on(name, content, message, tmp_path):
+def test_an_unreadable_note_is_named_and_the_others_go_on(name, content, message, tmp_path, run):
     (tmp_path / name).write_bytes(content)
     (tmp_path / "good.txt").write_text(NOTE)
     status, records, errors = run(tmp_path)
@@ -102,7 +95,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("arguments", "message"), REFUSED.values(), ids=list(REFUSED))
-def test_a_refused_run_leaves_the_output_alone(arguments, message, tmp_path, monkeypatch):
+def test_a_refused_run_leaves_the_output_alone(arguments, message, tmp_path, monkeypatch, run):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "note.txt").write_text(NOTE)
     (tmp_path / "old.out").write_text("earlier")
@@ -115,14 +108,14 @@ def test_a_refused_run_leaves_the_output_alone(arguments, message, tmp_path, mon
     }
 
 
-def test_the_output_may_lie_among_the_notes_but_never_replaces_one(tmp_path):
+def test_the_output_may_lie_among_the_notes_but_never_replaces_one(tmp_path, run):
     (notes := tmp_path / "notes.jsonl").write_text(json.dumps({"text": NOTE}))
     assert run(tmp_path, "-o", notes)[0] == 2
     assert [run(tmp_path, "-o", tmp_path / "out.jsonl")[0] for _ in range(2)] == [0, 0]
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 1
 
 
-def test_a_sites_own_names(tmp_path):
+def test_a_sites_own_names(tmp_path, run):
     (tmp_path / "site.csv").write_text("name,ingredients\nblue mix,Lasix + spironolactone\n")
     (record,) = run("-", "--terms", tmp_path / "site.csv", stdin="Blue mix 5 mL daily.")[1]
     assert [(m["text"], m["ingredients"]) for m in record["medications"]] == [
@@ -130,8 +123,9 @@ def test_a_sites_own_names(tmp_path):
     ]
 
 
-def test_two_jobs_give_what_one_does(tmp_path, example_note):
-    lines = [json.dumps({"id": i, "text": f"Day {i}. {example_note}"}) for i in range(70)]
+def test_two_jobs_give_what_one_does(tmp_path, run, monkeypatch):
+    monkeypatch.setattr(extract, "CHUNK_CHARACTERS", 1000)
+    lines = [json.dumps({"id": i, "text": f"Day {i}. {NOTE}"}) for i in range(70)]
     (path := tmp_path / "notes.jsonl").write_text("\n".join([*lines[:40], "broken", *lines[40:]]))
     status, records, errors = run(path, "--jobs", 2)
     assert [record["id"] for record in records] == list(range(70))
@@ -145,3 +139,25 @@ def test_a_terminal_shows_progress(tmp_path):
     subprocess.run(command, stderr=terminal, check=True, env={**os.environ, "TERM": "xterm"})
     os.set_blocking(reader, False)
     assert b"1/1" in os.read(reader, 65536)
+
+
+def test_the_size_limit_holds_through_the_pipeline_too(nlp):
+    with pytest.raises(ValueError, match=f"exceeds maximum of {LONGEST_NOTE}"):
+        nlp("a" * (LONGEST_NOTE + 1))
+    assert nlp(" " * LONGEST_NOTE)._.record["medications"] == []
+
+
+def test_a_grown_vocabulary_is_dropped_unless_the_pipelines_files_have_changed(tmp_path, monkeypatch):
+    (terms := tmp_path / "site.csv").write_text("blue mix,furosemide")
+    monkeypatch.setattr(settings, "MOST_NEW_STRINGS", 100)
+    monkeypatch.setattr(settings, "PACKAGE", tmp_path)
+    chosen = settings.Settings(terms=(terms,))
+    notes = [Note("", {"id": 1}, " ".join(map(str, range(5000, 5200)))), Note("", {"id": 2}, "Blue mix 5 mL daily.")]
+
+    def ingredients():
+        return list(extract.extract(notes, chosen))[-1].record["medications"][0]["ingredients"]
+
+    assert ingredients() == ["furosemide"]
+    assert "5100" not in settings.open_pipeline(chosen).vocab.strings
+    terms.write_text("blue mix,aspirin")
+    assert ingredients() == ["furosemide"]

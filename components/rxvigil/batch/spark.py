@@ -1,21 +1,18 @@
 """A Spark DataFrame of notes to a DataFrame of records."""
 
 import json
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rxvigil.batch.extract import Result, extract
+from rxvigil.batch.extract import extract
 from rxvigil.batch.layout import Layout
-from rxvigil.batch.notes import Failure, Note, row_note
+from rxvigil.batch.notes import Failure, row_note
 from rxvigil.batch.schema import arrow_schema
 from rxvigil.batch.settings import Settings
-from rxvigil.batch.writers import arrow_batches
 from rxvigil.tables import Row, locate_columns
 
 if TYPE_CHECKING:
-    import pyarrow as pa
     from pyspark.sql import DataFrame
 
 Paths = Iterable[str | Path] | str | Path
@@ -39,39 +36,30 @@ def extract_records(
     The arguments are the options of `rxvigil extract`. Every worker needs rxvigil installed, and the named files at
     the same paths. Each Python worker loads the pipeline once.
     """
+    from pyspark.sql import functions
     from pyspark.sql.pandas.types import from_arrow_schema
 
     layout = Layout(id_column, text_column, patient_column, date_column, date_order=date_order)
     found = locate_columns(notes.columns, layout.columns(), "the DataFrame")
-    quoted = ["`" + notes.columns[at].replace("`", "``") + "`" for at in found.values()]
-    cells = notes.select([notes[name].cast("string").alias(f"cell{i}") for i, name in enumerate(quoted)])
+    cells = [notes["`" + notes.columns[at].replace("`", "``") + "`"].cast("string") for at in found.values()]
     settings = Settings(_paths(model)[0] if model else None, _paths(terms), _paths(codes), _paths(categories))
-    return cells.mapInArrow(partial(_partition, settings, layout, list(found)), from_arrow_schema(_schema()))
+
+    def record_of(*values: str | None) -> str:
+        return _record_json(dict(zip(found, values, strict=True)), settings, layout)
+
+    # Spark may evaluate a deterministic function again for each filter or column that uses it.
+    function = functions.udf(record_of, useArrow=False).asNondeterministic()
+    schema = from_arrow_schema(arrow_schema()).add("error", "string")
+    return notes.select(functions.from_json(function(*cells), schema).alias("record")).select("record.*")
 
 
 def _paths(given: Paths) -> tuple[Path, ...]:
     return tuple(Path(path).absolute() for path in ([given] if isinstance(given, str | Path) else given))
 
 
-def _schema() -> "pa.Schema":
-    import pyarrow as pa
-
-    return arrow_schema().append(pa.field("error", pa.string()))
-
-
-def _notes(batches: Iterable["pa.RecordBatch"], names: list[str], layout: Layout) -> Iterator[Note | Failure]:
-    absent = dict.fromkeys(column.name for column in layout.columns())
-    for batch in batches:
-        for values in zip(*batch.columns, strict=True):
-            cells = absent | {name: value.as_py() for name, value in zip(names, values, strict=True)}
-            yield row_note(Row("this row", 0, cells), None, layout, lambda: None)
-
-
-def _partition(
-    settings: Settings, layout: Layout, names: list[str], batches: Iterable["pa.RecordBatch"]
-) -> Iterator["pa.RecordBatch"]:
-    lines = (
-        result.line if isinstance(result, Result) else json.dumps({"id": result.id, "error": result.message}).encode()
-        for result in extract(_notes(batches, names, layout), settings)
-    )
-    return arrow_batches(lines, _schema())
+def _record_json(cells: dict[str, str | None], settings: Settings, layout: Layout) -> str:
+    row = Row("the row", 0, {column.name: cells.get(column.name) for column in layout.columns()})
+    (result,) = extract([row_note(row, None, layout, lambda: None)], settings)
+    if isinstance(result, Failure):
+        return json.dumps({"id": result.id, "error": result.message})
+    return result.line.decode()

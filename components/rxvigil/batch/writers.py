@@ -25,24 +25,23 @@ def write_parquet(results: Iterable[Result], stream: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     with pq.ParquetWriter(stream, arrow_schema(), compression="zstd") as writer:
-        for batch in arrow_batches((result.line for result in results), arrow_schema()):
+        for batch in _batches(results):
             writer.write_batch(batch)
 
 
-def arrow_batches(lines: Iterable[bytes], schema: "pa.Schema") -> Iterator["pa.RecordBatch"]:
-    """Records in JSON as Arrow batches of a bounded size."""
+def _batches(results: Iterable[Result]) -> Iterator["pa.RecordBatch"]:
     import pyarrow as pa
 
     rows: list[Mapping[str, Any]] = []
     size = 0
-    for line in lines:
+    for line, _ in results:
         row = json.loads(line)
         rows.append(row | {field: str(row[field]) for field in CARRIED_FIELDS if row.get(field) is not None})
         if (size := size + len(line)) >= BATCH_BYTES:
-            yield pa.RecordBatch.from_pylist(rows, schema)
+            yield pa.RecordBatch.from_pylist(rows, arrow_schema())
             rows, size = [], 0
     if rows:
-        yield pa.RecordBatch.from_pylist(rows, schema)
+        yield pa.RecordBatch.from_pylist(rows, arrow_schema())
 
 
 WRITERS: dict[str, Writer] = {"jsonl": write_json_lines, "parquet": write_parquet}

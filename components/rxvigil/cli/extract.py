@@ -1,6 +1,10 @@
 """`rxvigil extract`."""
 
 import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +21,16 @@ OUTPUT = "A file to write, or DIR/ for shards that a second run resumes. Default
 class Format(StrEnum):
     jsonl = "jsonl"
     parquet = "parquet"
+
+
+@contextmanager
+def _tidying_up_when_terminated() -> Iterator[None]:
+    """A scheduler's SIGTERM then removes the half-written file, as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def extract(
@@ -52,7 +66,7 @@ def extract(
     target = Output(path, output_format or (Format.parquet if is_parquet else Format.jsonl), is_folder, shard_size)
     settings = Settings(model, tuple(terms or ()))
     layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
-    with reporting_errors():
+    with reporting_errors(), _tidying_up_when_terminated():
         failures = run(inputs, target, settings, jobs or available_cores(), layout)
     if failures:
         raise typer.Exit(SOME_NOTES_FAILED)
