@@ -14,6 +14,7 @@ TEXTS = [
     "Prednisone 40 mg daily for 5 days, then 20 mg at 08:00, #30. Tylenol 1-2 tabs q4-6h prn pain, max 3 g a day.",
     "Paracetamol 500 mg รับประทานครั้งละ 1 เม็ด วันละ 3 ครั้ง หลังอาหาร. Atrial fibrillation on 5-FU, resolved.",
     f"Aspirin {'9' * 30} mg {'9' * 30} times daily for {'9' * 30} days, days 1-{'9' * 30}. Lasix {'9' * 400} mg.",
+    "Heparin 1,000,000,000,000,000,000 units daily.",
     "",
 ]
 OLDER = {

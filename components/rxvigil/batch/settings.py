@@ -49,6 +49,7 @@ def open_pipeline(settings: Settings) -> Language:
     if loaded is None:
         if _loaded:
             _loaded.clear()
+            gc.unfreeze()
             gc.collect()
         stamps = _stamps(settings)
         nlp = _load(settings)

@@ -4,6 +4,7 @@ The standard library's pools share one result pipe, and wait for ever if a worke
 Here each worker has a pipe of its own, which its death closes.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -49,6 +50,7 @@ def _leave_with_parent() -> None:
 def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.freeze()  # collecting what was inherited would copy its pages, and take time
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:

@@ -1,6 +1,7 @@
 """Whole records to a stream of bytes: as JSON Lines, or as Parquet with one row a note."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from rxvigil.batch.schema import arrow_schema
 if TYPE_CHECKING:
     import pyarrow as pa
 
+LONG_INTEGER = re.compile(rb"[ \[]\d{16}")
 BATCH_BYTES = 4_000_000  # of JSON in one Arrow batch, which is one Parquet row group
 
 Writer = Callable[[Iterable[Result], IO[bytes]], None]
@@ -36,7 +38,10 @@ def _batches(results: Iterable[Result]) -> Iterator["pa.RecordBatch"]:
     size = 0
     for line, _ in results:
         row = json.loads(line)
-        rows.append(row | {field: str(row[field]) for field in CARRIED_FIELDS if row.get(field) is not None})
+        carried = {field: str(row[field]) for field in CARRIED_FIELDS if row.get(field) is not None}
+        if LONG_INTEGER.search(line):  # Arrow refuses to round one into a column of floats
+            row = json.loads(line, parse_int=lambda digits: int(digits) if len(digits) < 16 else float(digits))
+        rows.append(row | carried)
         if (size := size + len(line)) >= BATCH_BYTES:
             yield pa.RecordBatch.from_pylist(rows, arrow_schema())
             rows, size = [], 0
