@@ -106,13 +106,13 @@ def make_events(nlp: Language, name: str, threshold: float, weights: dict[str, f
 
 @Language.factory(
     "rxvigil_grades",
-    assigns=["span._.term", "span._.grade", "span._.outcome", "span._.is_resolved"],
+    assigns=["doc.ents", "span._.term", "span._.grade", "span._.outcome", "span._.is_resolved"],
     requires=["doc.ents"],
 )
 def make_grades(nlp: Language, name: str) -> Component:
     from rxvigil.pipes.grades.component import Grader
 
-    return Grader()
+    return Grader(nlp)
 
 
 @Language.factory(

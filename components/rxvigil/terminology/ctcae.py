@@ -19,6 +19,7 @@ OPEN = "*"  # ends a name that keeps its term whatever qualifies it: `watery dia
 LITERAL = "!"  # ends a name that counts only as it is written: `the runs`
 CAUSE = re.compile(r"(?:\d )?\S+ (?:induced|related|associated|mediated) (?=\S)")
 NUMBER = re.compile(r"(?<![\w./])\d+(?:,\d{3})*(?:\.\d+)?")
+THOUSANDS = re.compile(r"(?<=\d)[kK]\b")
 MOST_WORDS = 8
 LONGEST_OPEN_NAME = 4
 LONGEST_SAME = 4
@@ -88,7 +89,7 @@ class Ctcae:
             return bag
         bag = frozenset(word for word in bag if not word.isdigit()) - self._units
         value = float(numbers[-1].replace(",", ""))
-        ranges = self._rules["ranges"].get("".join(bag), ()) if len(bag) == 1 else ()
+        ranges = self._rules["ranges"].get(" ".join(sorted(bag)), ())
         return bag | {direction for direction, least, most in ranges if least <= value <= most}
 
     def _widened(self, bag: Bag) -> Iterator[Bag]:
@@ -111,6 +112,7 @@ class Ctcae:
 
     def term(self, text: str, *, qualified: bool = True) -> str | None:
         """The term that a phrase names. Without `qualified`, every word must be accounted for."""
+        text = THOUSANDS.sub("000", text)
         key = name_key(text)
         for spelling in (key, plain := CAUSE.sub("", key)):
             if spelling in self._exact:

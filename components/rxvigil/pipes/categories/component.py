@@ -1,8 +1,8 @@
 """Score each category for each sentence, and so for the note."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +12,22 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.errors import RxvigilError
 from rxvigil.pipes.categories.definition import Category, Definition, builtin_definitions, read_definitions
-from rxvigil.pipes.context.component import Context
-from rxvigil.pipes.context.cues import Mention
+from rxvigil.pipes.context.borrowed import BorrowedContext
 from rxvigil.pipes.doctext import sentence_bounds, words
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.wordings import Note, Place
 from rxvigil.record import DRUG, FINDING, FLAGS, CategoryEvidence
 from rxvigil.terminology.names import word_key
 
-CONTEXT = "rxvigil_context"
+# Ways of setting a keyword aside that the context rules leave open, with `@` for the keyword.
+SET_ASIDE = re.compile(
+    r"""(?:\b(?:not|never)|n't)\ (?:(?:yet|been|currently|ever)\ )?(?:us|appl|start|need|tri|requir|receiv|from)\w*\ (?:\w+\ ){0,3}@
+    | \b(?:no\ (?:prior|previous)\ (?:\w+\ (?:to|with)\ )? | nothing\b[^,;]{0,25}\ to\ suggest\ [^,;]{0,30})@
+    | \b(?:(?:can|could|may|might)\ (?:precipitate|signal|trigger|induce|provoke) | (?:occasionally|sometimes|rarely)\ causes
+        | screen(?:ing)?\ for | to\ look\ for | mimick\w+)\ (?:\w+\ ){0,3}@
+    | @\ (?:\w+\ )?(?:was|is)\ (?:never|not)\ (?:required|needed|given|used) | @[ -]na[iï]ve""",
+    re.VERBOSE,
+)
 PRESENT = 0.5
 NOT_THE_PATIENTS = {"negated", "hypothetical", "family"}
 STATUS_FLAGS = {
@@ -57,7 +64,7 @@ class Categoriser(RulePipe):
     def __init__(self, nlp: Language, *, files: Sequence[str], threshold: float) -> None:
         if not 0 < threshold <= 1:
             raise RxvigilError("The threshold of rxvigil_categories must be above 0 and at most 1.")
-        self._nlp, self._files, self.threshold = nlp, files, threshold
+        self._context, self._files, self.threshold = BorrowedContext(nlp), files, threshold
         self._definitions: list[Definition] | None = None
 
     def get_rules(self) -> list[Definition]:
@@ -79,10 +86,6 @@ class Categoriser(RulePipe):
     def labels(self) -> tuple[str, ...]:
         return tuple(definition["name"] for definition in self.get_rules())
 
-    @cached_property
-    def _own_context(self) -> Context:
-        return Context()
-
     def _hits(self, doc: Doc, note: Note, entities: Entities) -> Iterator[Hit]:
         keys, stops = list(map(word_key, words(doc))), set(sentence_bounds(doc))
         edges = doc.to_array([IDX, LENGTH]).tolist()
@@ -97,19 +100,19 @@ class Categoriser(RulePipe):
                     if not (category.ingredients if is_drug else category.terms).isdisjoint(names):
                         yield Hit(category.name, *[(span.start_char, span.end_char)] * 2)
 
-    def _context(self, doc: Doc, places: set[Place], entities: Entities) -> dict[Place, set[str]]:
+    def _place_flags(self, doc: Doc, note: Note, places: set[Place], entities: Entities) -> dict[Place, set[str]]:
         """The flags of each place: those of the entity there, or else what the context rules say of it."""
-        shared = CONTEXT in self._nlp.pipe_names
         flags, unread = {}, []
         for place in sorted(places):
             spans = entities.touching(*place)
-            if spans and (shared or spans[0]._.status):
+            if SET_ASIDE.search(note.marked(*place)):
+                flags[place] = {"negated"}
+            elif spans and (spans[0]._.status or self._context.is_shared):
                 flags[place] = _flags(spans[0])
             else:
-                unread.append(Mention(*place, FINDING))
+                unread.append(place)
         if unread:
-            context: Context = self._nlp.get_pipe(CONTEXT) if shared else self._own_context  # type: ignore[assignment]
-            flags |= {mention[:2]: set(cues) for mention, cues in zip(unread, context.read(doc, unread), strict=True)}
+            flags |= zip(unread, map(set, self._context(doc, unread)), strict=True)
         return flags
 
     def _rescaled(self, probability: float) -> float:
@@ -122,7 +125,7 @@ class Categoriser(RulePipe):
         scores = dict.fromkeys(self.labels, 0.0)
         note, entities = Note(doc), Entities(doc)
         hits = list(self._hits(doc, note, entities))
-        flags = self._context(doc, {hit.place for hit in hits}, entities)
+        flags = self._place_flags(doc, note, {hit.place for hit in hits}, entities)
         evidence: dict[tuple[Place, str], CategoryEvidence] = {}
         ruled_out = set()
 

@@ -19,6 +19,7 @@ RESPONSES = ("stop", "hold", "decrease")
 WITHDRAWALS = ("stop", "hold")
 RECOVERIES = ("resolved", "improving")
 REACH = 400
+LONGEST_CAUSE = 110
 FURTHER_SENTENCES = 3
 FATAL_GRADE = 5
 
@@ -44,6 +45,10 @@ def _same_finding(first: Span, second: Span) -> bool:
 
 def _cue(span: Span, name: str) -> Place | None:
     return (span._.cues or {}).get(name)
+
+
+def _place(match: re.Match[str]) -> Place:
+    return match.span("cue" if "cue" in match.re.groupindex else 0)
 
 
 class Story:
@@ -120,19 +125,25 @@ class CourseReader(RulePipe):
             or self._words["hedge_after"].search(text, second.end_char, event.passage[1])
         )
         if doubt:
-            return "suspected", doubt.span("cue" if "cue" in doubt.re.groupindex else 0)
+            return "suspected", _place(doubt)
         if event.drug._.status == "allergy":
             return "stated", _cue(event.drug, "status")
-        cause = self._words["cause"].search(text, start, end)
-        return ("stated", cause.span()) if cause else NO_ANSWER
+        cause = (
+            self._words["cause"].search(text, max(first.end_char, second.start_char - LONGEST_CAUSE), second.start_char)
+            or self._words["cause_before"].search(text, start, first.start_char)
+            or (first._.action in RESPONSES and self._words["reason"].search(text, first.end_char, second.start_char))
+            or self._words["cause_after"].search(text, second.end_char, end)
+        )
+        return ("stated", _place(cause)) if cause else NO_ANSWER
 
     def _action(self, story: Story, event: Event) -> Answer:
         """The drug's own action, that of another mention of it, or a verb with no drug named: `it was stopped`."""
         names, start = _names(event.drug), event.statement[0]
         for span in (event.drug, *story.between(start, event.finding.start_char), *event.later):
-            if span.label_ != DRUG or span._.action not in RESPONSES or span._.stop_reason or not _names(span) & names:
+            if span.label_ != DRUG or span._.action not in RESPONSES or not _names(span) & names:
                 continue
-            if span == event.drug or span.start_char < event.passage[1] or span.start not in story.partners:
+            has_no_other_reason = span.start_char < event.passage[1] or span.start not in story.partners
+            if span == event.drug or (has_no_other_reason and not span._.stop_reason):
                 return span._.action, _cue(span, "action") or (span.start_char, span.end_char)
         for verb in self._found("unnamed_action", story.note, event.drug.end_char, event.passage[1]):
             others = [s for s in story.between(event.drug.end_char, verb.end() + 12) if s.label_ == DRUG]

@@ -44,7 +44,8 @@ class OnsetReader:
             return True
         other = self._words["other_happening"]
         return not (
-            other.search(note.text, earliest, start)
+            self._words["duration"].search(note.text, earliest, start)
+            or other.search(note.text, earliest, start)
             or other.search(note.text, end, max(finding[0], end))
             or self._words["after_a_stop"].match(note.text, end)
         )

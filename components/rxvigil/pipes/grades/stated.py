@@ -25,7 +25,7 @@ class GradeReader:
     def _numbers(self, text: str) -> list[int]:
         return [self._values[number] for number in self._words["number"].findall(text)]
 
-    def _markers(self, text: str) -> Iterator[re.Match[str]]:
+    def markers(self, text: str) -> Iterator[re.Match[str]]:
         for marker in self._words["marker"].finditer(text):
             start, end = marker.span()
             named = self._words["other_scale_before"].search(text, max(start - LOOK_BACK, 0), end)
@@ -86,6 +86,9 @@ class GradeReader:
             return findings.run_to(last, "slashed")
         if not closes or self._words["breaks"].search(gap):
             return ()
+        earliest = findings.note.near(findings[last].start, findings[last].end)[0]
+        if " to " in gap and self._words["conditional"].search(text, earliest, findings[last].start):
+            return ()  # `until the rash improves to grade 1`
         if self._words["shared"].search(gap) or self._words["shared_after"].match(text, marker.end()):
             return findings.run_to(last, "listed")
         head = findings.head(last)
@@ -103,10 +106,10 @@ class GradeReader:
                 yield i, Grade(self._numbers(cell[1])[-1], cell.span(1))
                 i, end = i + 1, cell.end()
 
-    def __call__(self, findings: Findings) -> dict[int, Grade]:
+    def __call__(self, findings: Findings, markers: Iterable[re.Match[str]]) -> dict[int, Grade]:
         text = findings.note.text
-        graded = dict(self._in_tables(findings)) if "grade" in text or "ctc" in text else {}
-        for marker in self._markers(text):
+        graded = dict(self._in_tables(findings))
+        for marker in markers:
             numbers = self._numbers(marker[0])
             inside = findings.before(marker.start() + 1)
             led = [inside] if inside is not None and findings[inside].end > marker.start() else []
