@@ -20,6 +20,7 @@ LITERAL = "!"  # ends a name that counts only as it is written: `the runs`
 CAUSE = re.compile(r"(?:\d )?\S+ (?:induced|related|associated|mediated) (?=\S)")
 NUMBER = re.compile(r"(?<![\w./])\d+(?:,\d{3})*(?:\.\d+)?")
 THOUSANDS = re.compile(r"(?<=\d)[kK]\b")
+MOST_REMEMBERED = 20_000
 MOST_WORDS = 8
 LONGEST_OPEN_NAME = 4
 LONGEST_SAME = 4
@@ -51,6 +52,7 @@ class Ctcae:
         }
         self._phrase_starts = {key.split()[0] for key in self._same if " " in key}
         self._other_senses = {key: re.compile(pattern) for key, pattern in rules["other_senses"].items()}
+        self._seen: dict[tuple[str, bool], str | None] = {}
         self._exact: dict[str, str] = {}
         self._open: dict[Bag, str] = {}
         meanings: dict[Bag, set[str]] = {}
@@ -112,6 +114,13 @@ class Ctcae:
 
     def term(self, text: str, *, qualified: bool = True) -> str | None:
         """The term that a phrase names. Without `qualified`, every word must be accounted for."""
+        if (text, qualified) not in self._seen:
+            if len(self._seen) >= MOST_REMEMBERED:
+                self._seen.clear()
+            self._seen[text, qualified] = self._resolve(text, qualified)
+        return self._seen[text, qualified]
+
+    def _resolve(self, text: str, qualified: bool) -> str | None:
         text = THOUSANDS.sub("000", text)
         key = name_key(text)
         for spelling in (key, plain := CAUSE.sub("", key)):

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
@@ -82,15 +81,10 @@ class Categoriser(RulePipe):
         """Add the category of a file, or those of a folder. One with a name already in use replaces the other."""
         self.set_rules([*self.get_rules(), *read_definitions(Path(path))])
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(definition["name"] for definition in self.get_rules())
-
     def _hits(self, doc: Doc, note: Note, entities: Entities) -> Iterator[Hit]:
         keys, stops = list(map(word_key, words(doc))), set(sentence_bounds(doc))
-        edges = doc.to_array([IDX, LENGTH]).tolist()
         for category in self._categories:
-            for place, cue in category.keywords(note, keys, edges, stops):
+            for place, cue in category.keywords(doc, note, keys, stops):
                 yield Hit(category.name, place, cue)
         by_term = any(category.terms for category in self._categories)
         for span in entities.spans:
@@ -122,7 +116,7 @@ class Categoriser(RulePipe):
         return round(1 - PRESENT * (1 - probability) / (1 - self.threshold), 3) if probability < 1 else 1.0
 
     def __call__(self, doc: Doc) -> Doc:
-        scores = dict.fromkeys(self.labels, 0.0)
+        scores = {definition["name"]: 0.0 for definition in self.get_rules()}
         note, entities = Note(doc), Entities(doc)
         hits = list(self._hits(doc, note, entities))
         flags = self._place_flags(doc, note, {hit.place for hit in hits}, entities)

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from spacy.tokens import Doc
+
 from rxvigil.errors import RxvigilError
 from rxvigil.files import read_text
 from rxvigil.pipes.context.cues import expand
@@ -125,13 +127,12 @@ class Category:
         before, mark, after = found[0].strip().partition("@")
         return (start - len(before), end + len(after)) if mark else place
 
-    def keywords(
-        self, note: Note, keys: Sequence[str], edges: Sequence[Place], stops: set[int]
-    ) -> Iterator[tuple[Place, Place]]:
-        """Each keyword that meets its conditions, and its cue. `keys` and `edges` describe the tokens."""
+    def keywords(self, doc: Doc, note: Note, keys: Sequence[str], stops: set[int]) -> Iterator[tuple[Place, Place]]:
+        """Each keyword that meets its conditions, and its cue. `keys` has the name key of each token."""
         in_note: dict[str, bool] = {}
         for first, last, key in self._match(keys, stops):
-            place = edges[first][0], edges[last - 1][0] + edges[last - 1][1]
+            span = doc[first:last]
+            place = span.start_char, span.end_char
             cue = next(filter(None, (self._cue(group, note, place, in_note) for group in self._groups[key])), None)
             if cue:
                 yield place, cue

@@ -60,9 +60,11 @@ class OutcomeReader:
         if self._words["shared"].search(gap):
             return findings.run_to(findings.head(last), "listed")
         if self._words["same_subject"].fullmatch(gap) or self._words["refers_back"].search(gap):
-            head = findings.head(last)
-            # `He has gout and the rash has resolved`: a singular verb takes the last item only.
-            return [head] if self._words["singular"].match(gap) else findings.list_to(head)
+            listed = findings.list_to(findings.head(last))
+            start = findings[listed[0]].start
+            # In `he has gout and nausea has resolved`, the two are no list.
+            is_object = self._words["object"].search(text, max(start - LOOK_BACK, 0), start)
+            return listed[-1:] if is_object and self._words["verb"].match(gap) else listed
         return ()
 
     def __call__(self, findings: Findings) -> dict[int, Outcome]:
