@@ -14,9 +14,9 @@ READ_ONLY = "PYTHAINLP_READ_ONLY"
 _ROUTE, _RATE, _MEAL = "(?:p?o|sc|iv)", "(?:od|[btq]id)", "(?:[ap]c|hs)"
 _END = r"(?:prn)?(?:[qx](?=\ ?\d))?(?![a-z])"
 # The first of several abbreviations typed as one word: the `o` of `opc`, the `tab` of `tabpohs`.
-RUN_TOGETHER = rf"""(?=[tcmposibqahTCMPOSIBQAH])(?i:
+RUN_TOGETHER = rf"""(?=[tcmposibqahxTCMPOSIBQAHX])(?i:
     (?: (?:tabs?|caps?|m[gl])(?={_ROUTE}?{_RATE}?{_MEAL}?{_END}) | {_ROUTE}(?={_RATE}?{_MEAL}?{_END})
-      | {_RATE}(?={_MEAL}?{_END}) | (?:[ap]c|hs|prn)(?={_END}) )(?=[a-z])(?!s\b))"""
+      | (?<=\d)x(?=(?:{_RATE}|{_MEAL}){_MEAL}?{_END}) | {_RATE}(?={_MEAL}?{_END}) | (?:[ap]c|hs|prn)(?={_END}) )(?=[a-z])(?!s\b))"""
 
 _ORDER_WORD = rf"(?:{_ROUTE}?(?:{_RATE}|{_MEAL}|prn)|{_ROUTE})(?![a-z])"
 _TIMES = r"\ ?[x*×]\ ?[1-6๑-๖](?!\d|[.,/]\d|\ ?(?:[cm]m|m[cg]|inch|in\b|day|d\b|week|wk|month|dose|x\ ?\d+\ ?[cm]m))"
@@ -28,9 +28,17 @@ ORDER_MARK = re.compile(
     | \d{_TIMES}\ ?(?:{_ORDER_WORD}|\#)
     | (?:(?<=\d\))|(?<=\d\)\ )|(?<=mg\ )|(?<=mg\)\ )|(?<=\d\ ))[2-4]{_TIMES}
     | (?:(?<=[a-z])|(?<=[a-z]\ ))\(\d[\d./]*\)[ ,]*(?:[\d{FRACTION_SIGNS}./-]+\ ?(?:[x*×-]\ ?\d|tab|cap)|{_ORDER_WORD})
-    | (?<![\d-])\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
+    | (?<![\dp-])(?<!para\ )(?<!\bp\ )\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
+    | (?<![\d-])\d\d?-\d\d?-\d\d?\ ?(?:u|units?|sc|[ap]c)\b
+    | \d\ ?(?:nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b
+    | (?<=[a-z])\(\d[\d./]*\)\ ?\d
     | (?<![a-z/.'])o\ ?(?:{_RATE}|{_MEAL}|prn|stat|q\ ?\d+\ ?h?r?)(?![a-z]))""",
     re.VERBOSE | re.IGNORECASE,
+)
+# British habits that Thai hospitals share. They mark an order only where there is no prose around them.
+TERSE_MARK = re.compile(
+    r"(?<![a-z.])(?:(?:po|sc|iv|tabs?|caps?) (?:od|[ap]c)|(?:od|[btq]id) [ap]c|(?:drops?|ed) (?-i:[BLR]E))(?![a-z.])",
+    re.I,
 )
 
 

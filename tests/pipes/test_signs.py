@@ -1,5 +1,6 @@
 import pytest
 
+from rxvigil.dosing.lexer import Lexer, builtin_lexer, builtin_words
 from rxvigil.pipes.reader.signs import is_supported
 
 # The name is between bars. Then: whether it stands among drugs, and whether it is taken for one.
@@ -20,4 +21,14 @@ CASES = {
 @pytest.mark.parametrize(("marked", "among_drugs", "expected"), CASES.values(), ids=list(CASES))
 def test_second_signs(marked, among_drugs, expected):
     before, name, after = marked.split("|")
-    assert is_supported(before + name + after, len(before), len(before + name), among_drugs=among_drugs) is expected
+    assert (
+        is_supported(builtin_lexer(), before + name + after, len(before), len(before + name), among_drugs=among_drugs)
+        is expected
+    )
+
+
+def test_a_users_dosing_words_are_signs_and_never_names():
+    lexer = Lexer({**builtin_words(), "ward": {"schedule": {"2 1 d": "twiced"}}})
+    for words, knows in ((builtin_lexer(), False), (lexer, True)):
+        assert is_supported(words, "zorblex twiced", 0, 7, among_drugs=False) is knows
+        assert is_supported(words, "Lasix, twiced", 7, 13, among_drugs=True) is not knows

@@ -12,7 +12,20 @@ from rxvigil.dosing.phrases import to_phrases
 from rxvigil.dosing.reach import DIRECTIONS, SEPARATORS, has, reach
 
 BEFORE_NAME = {
-    *("amount", "bare", "route", "form", "counted", "prn", "rate", "duration", "count", "timing", "unread"),
+    *(
+        "amount",
+        "bare",
+        "route",
+        "form",
+        "counted",
+        "prn",
+        "rate",
+        "duration",
+        "count",
+        "timing",
+        "unread",
+        "difference",
+    ),
     *("of", "modifier", "course", "occasion", "a", "dash"),
 }
 MOST_SENTENCES_AFTER = 6
@@ -44,11 +57,18 @@ class Statement:
 
 
 def _take_verb(phrases: list[Atom], statement: Statement, previous: Statement | None) -> None:
-    """An order's dosing follows its name. Only how the drug is given may come first: `พ่น Ventolin`."""
+    """An order's dosing follows its name. Only a route or a percentage may come first: `พ่น Ventolin`, `1% HC`."""
     first = len(phrases)
     while first and phrases[first - 1].kind in ("usual_route", "route", "site", "modifier"):
         first -= 1
-    if not previous or has(phrases[:first][-2:], *SEPARATORS, "word", "glue") or has(phrases[:first], "route"):
+    if first and phrases[first - 1].kind == "amount" and phrases[first - 1].value.unit == "%":
+        first -= 1
+    if (
+        not previous
+        or has(phrases[first:], "amount")
+        or has(phrases[:first][-2:], *SEPARATORS, "word", "glue")
+        or has(phrases[:first], "route")
+    ):
         statement.before = phrases[first:]
         del phrases[first:]
     statement.lead = phrases[-4:]

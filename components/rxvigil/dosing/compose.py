@@ -1,5 +1,6 @@
 """One drug's phrases to its `Dosing`: which amount is the strength, and where one dosage ends and the next begins."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from rxvigil.record import WEEKDAYS, Dosing, Quantity, empty_dosing, excerpt
 
 NOTHING = Atom("", None, 0, 0)
 MOST_TABLETS = 10
+LEAST_REDUCTION = 10
+DOSE_REDUCED = re.compile(r"\bDR ?$")
 YEARS = [year for year in range(1950, 2050) if year != 2000]
 INSULIN_MIXES = ([70, 30], [75, 25], [50, 50], [30, 70])
 DAILY = Rate(1, None, 1, None, "d")
@@ -50,7 +53,7 @@ class Composer:
     @property
     def is_change(self) -> bool:
         """Whether the phrase at hand is what the dosing is changed to."""
-        return "to" in self.joiners and (self.changing or "change" in self.joiners)
+        return "to" in self.joiners and (self.changing or self.order or "change" in self.joiners)
 
     @property
     def is_increment(self) -> bool:
@@ -151,6 +154,9 @@ class Composer:
         if amount.unit == "%" and self.is_change and values[0] >= 50:
             self.result["percent_of_dose"] = values[0]
             return
+        if amount.unit == "%" and self.is_reduction(values):
+            self.result["change_by"] = {"value": values[0], "unit": "%"}
+            return
         if amount.per or amount.unit == "%" or (len(amount.values) > 1 and not amount.span):
             if amount.span:
                 raise Unreadable
@@ -170,6 +176,21 @@ class Composer:
                 self.step.measured = amount
                 self.step.given |= self.before_name and not self.comes_next("counted")
                 self.step.given |= "each_time" in self.joiners
+
+    def is_reduction(self, values: list[float]) -> bool:
+        """Whether a percentage is the size of a change, as in `reduce paclitaxel 20%`, and not a cream's strength."""
+        if len(values) > 1 or values[0] < LEAST_REDUCTION or "to" in self.joiners or self.before_name:
+            return False
+        says_change = (
+            self.changing
+            or "change" in self.joiners
+            or DOSE_REDUCED.search(self.text, max(self.current.start - 8, 0), self.current.start)
+        )
+        return bool(says_change) and not self.comes_next("form", "counted", "route", "rate", "amount")
+
+    def on_and_off(self, value: tuple[tuple[float, None, str], Quantity]) -> None:
+        self.duration(value[0])
+        self.step.dosage["cycle_length"] = value[1]
 
     def dose_times(self, value: tuple[Amount, Rate]) -> None:
         amount, rate = value
@@ -380,6 +401,9 @@ class Composer:
             self.site(value)
 
     def divided_into(self, doses: float | None) -> None:
+        if self.order and sum(phrase.kind == "amount" for phrase in self.following) > 1:
+            self.steps[-1] = Step(self.step.sequence, measured=self.step.measured if self.step.counted else None)
+            return  # the day's total, and then each part of it
         self.step.is_total = True
         if doses and self.step.dosage["period_unit"] == "d":
             set_rate(self.step.dosage, Rate(doses, None, 1, None, "d"))
@@ -486,7 +510,7 @@ def _first_wins(name: str, *, of_step: bool = False) -> Callable[[Composer, obje
 
 _METHODS = """amount bare day_pattern rate timing days except_days other_days duration time divided_into site
 daily_or_eye counted prn clock_time possible_time previous indication unread dose_times per_period count usual_route
-eye"""
+eye on_and_off"""
 HANDLERS: dict[str, Callable] = {
     **{name: getattr(Composer, name) for name in _METHODS.split()},
     **{name: _first_wins(name) for name in ("route", "form", "quantity", "ceiling")},

@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from rxvigil.thai import FRACTION_SIGNS, RUN_TOGETHER, THAI, thai_words
@@ -30,7 +31,7 @@ PART = re.compile(
 IGNORED_IN_WORDS = re.compile(rf"(?<=[\w{THAI}])[\s.-]+|\s+")
 UNKNOWN: Meaning = ("word", None)
 FRACTIONS = {(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 8)}
-LONGEST_PIECE = 12
+DEPENDENT = re.compile("[ะ-ฺๅ็-๎]")  # vowels and marks that belong to the letter before
 NUMERIC = ("number", "fraction", "scale", "multiple")
 # Keys of a word list that are no kind of word.
 ORDERS_ONLY, AFTER_NUMBER = "orders_only", "after_number"
@@ -162,16 +163,38 @@ class Vocabulary:
             else:
                 self.words[key] = kind, _number(value) if kind in NUMERIC else value
 
-    def pieces(self, compound: str) -> list[str]:
-        """A Thai dictionary word as the known words that it is made of, if it is: `ทุกวัน` is `ทุก` and `วัน`."""
-        if compound in self.words:
-            return [compound]
-        for cut in range(min(len(compound) - 2, LONGEST_PIECE), 1, -1):
-            if meaning := self.words.get(compound[:cut]):
-                rest = self.pieces(compound[cut:]) if len(compound) <= 2 * LONGEST_PIECE else [compound[cut:]]
-                if rest[0] in self.words or (meaning[0] == "symptom" and cut > 2):  # `ปวดหัว` is a kind of `ปวด`
-                    return [compound[:cut], *rest]
-        return [compound]
+    def _ends(self, run: str, start: int) -> list[int]:
+        """Where the known words that begin at `start` end, the longest first."""
+        ends, end = [], start + 1
+        while end <= len(run) and run[start:end] in self.beginnings:
+            if run[start:end] in self.words and not DEPENDENT.match(run, end):
+                ends.append(end)
+            end += 1
+        return ends[::-1]
+
+    def divide(self, run: str) -> Iterator[str]:
+        """The words of a run of Thai letters.
+
+        A known word counts where pythainlp ends a word too, which keeps `ทา` out of `ทาง`. It also counts before
+        another known word, since pythainlp's dictionary has compounds (`ทุกวัน`) and chance matches (`นอนวัน`).
+        """
+        cuts = list(accumulate(map(len, thai_words(run))))
+        is_cut, start = {0, *cuts}, 0
+
+        def fits(end: int) -> bool:
+            if end - start == 1:
+                return start in is_cut and end in is_cut
+            is_kind_of = self.words[run[start:end]][0] == "symptom" and end - start > 2  # `ปวดหัว` is a `ปวด`
+            return (
+                end in is_cut
+                or is_kind_of
+                or any(e - end > 2 or (e - end > 1 and e in is_cut) for e in self._ends(run, end))
+            )
+
+        while start < len(run):
+            end = next(filter(fits, self._ends(run, start)), None) or cuts[bisect_right(cuts, start)]
+            yield run[start:end]
+            start = end
 
     def longest_word(self, text: str, parts: list[Part], first: int) -> tuple[int, Meaning]:
         """The longest run of parts from `first` that spells a known word, and what it means."""
@@ -197,6 +220,11 @@ class Vocabulary:
         return self.words.get(part.text, UNKNOWN)[0] in NUMERIC
 
 
+@lru_cache(maxsize=5_000)
+def _divided(vocabulary: Vocabulary, run: str) -> tuple[str, ...]:
+    return tuple(vocabulary.divide(run))
+
+
 class Lexer:
     """A word list marked `orders_only` counts only in an order, where its words come before the others'."""
 
@@ -214,9 +242,8 @@ class Lexer:
                 yield Part(match.lastgroup or "", match[0], *match.span())
                 continue
             at = match.start()
-            for word in thai_words(match[0]):
-                for piece in self._in_orders.pieces(word):
-                    yield Part("word", piece, at, at := at + len(piece))
+            for word in _divided(self._in_orders, match[0]):
+                yield Part("word", word, at, at := at + len(word))
 
     def __call__(self, text: str, start: int, end: int, *, order: bool = False) -> list[Atom]:
         vocabulary = self._in_orders if order else self._in_prose

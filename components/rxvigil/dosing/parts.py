@@ -9,7 +9,16 @@ from rxvigil.dosing.phrases import Amount, Rate, counted_as
 
 # Words at a phrase's start that only lead up to it.
 LEADING = ("for", "lasting", "at", "on", "in", "the", "time_word")
-PLAIN_TIMES = ("clock_time", "possible_time", "cycle_days", "cycle_length", "other_days", "except_days", "count")
+PLAIN_TIMES = (
+    "clock_time",
+    "possible_time",
+    "cycle_days",
+    "cycle_length",
+    "other_days",
+    "except_days",
+    "count",
+    "on_and_off",
+)
 
 
 class Part(NamedTuple):

@@ -72,7 +72,7 @@ SHORTHAND = {
 # Kinds that mean something only inside a phrase, and what they are outside one.
 LEFT_OVER = {
     **dict.fromkeys(("symptom", "has", "day_letter", "hour_of", "time_word"), "word"),
-    **{"upon": "maybe", "advice": "stop", "lasting": "more", "meals": "glue"},
+    **{"upon": "maybe", "advice": "stop", "lasting": "more", "meals": "glue", "diluent": "glue"},
 }
 MOST_TIMES_A_DAY = 6
 _rules: list[tuple[str, Builder, bool]] = []
@@ -136,11 +136,51 @@ def _previous_shorthand(parts: Parts) -> Meaning:
 def _dose_times(parts: Parts) -> Meaning:
     """`1x2`: one tablet, twice a day."""
     *values, times = parts.all("number")
-    if not all(values) or values != sorted(set(values)) or times not in range(1, MOST_TIMES_A_DAY + 1):
+    sound = all(values) and values == sorted(set(values)) and times in range(1, MOST_TIMES_A_DAY + 1)
+    if not sound or parts.first("times") != "sign":
         return UNREAD
     unit, form, route = counted_as(parts.first("counted") or "")
     amount = Amount(values, unit or None, "to" if len(values) == 2 else None, None, form, True, route)
     return "dose_times", (amount, Rate(times, None, 1, None, "d"))
+
+
+@rule("(?<=each_time|usual_route|site) RANGE times (?=every|per_period|prn|upon|time_word)", orders_only=True)
+@rule("(?<=each_time) RANGE times (?!number)", orders_only=True)
+def _presses(parts: Parts) -> Meaning:
+    """`พ่น 2 ครั้ง ทุก 6 ชม.` counts sprays."""
+    return _counted(Parts([*parts.atoms, Atom("counted", "", 0, 0)]))
+
+
+@rule("DOSE times (?=when|prn)", orders_only=True)
+def _dose_at(parts: Parts) -> Meaning:
+    """`1 x hs`."""
+    return _presses(parts) if parts.first("times") == "sign" else _count(parts)
+
+
+@rule("number times schedule", orders_only=True)
+def _dose_scheduled(parts: Parts) -> Meaning:
+    """`1 x tid`, unlike `2 x daily`."""
+    rate = _schedule(parts.first("schedule"))
+    if rate.frequency == 1 or not parts.first("number"):
+        return _frequency(parts)
+    return "dose_times", (Amount(parts.all("number"), counted=True), rate)
+
+
+@rule("(?<=per_period|each_time) counted (?!and_a_half)", orders_only=True)
+def _one(parts: Parts) -> Meaning:
+    """`วันละเม็ด`."""
+    return _counted(Parts([Atom("number", 1, 0, 0), *parts.atoms]))
+
+
+@rule("first", orders_only=True)
+def _at_first(parts: Parts) -> Meaning:
+    return "duration", (1, None, parts.first("first"))
+
+
+@rule("beside at (?=when)", orders_only=True)
+def _beside_meal_at(parts: Parts) -> Meaning:
+    """`พร้อมมื้อเย็น`."""
+    return "timing", [parts.first("beside")]
 
 
 @rule("most (per_period|each_time) RANGE (unit|counted|times)?", orders_only=True)
@@ -170,12 +210,6 @@ def _amount_per_period(parts: Parts) -> Meaning:
     return "per_period", _schedule(f"1 1 {parts.first('per_period')}")
 
 
-@rule("(?<=each_time) RANGE times", orders_only=True)
-def _presses(parts: Parts) -> Meaning:
-    """`ข้างละ 2 ครั้ง` counts sprays."""
-    return _counted(Parts([*parts.atoms, Atom("counted", "", 0, 0)]))
-
-
 @rule("number? counted and_a_half", orders_only=True)
 def _and_a_half(parts: Parts) -> Meaning:
     return _counted(Parts([Atom("number", (parts.first("number") or 1) + 0.5, 0, 0), parts.atoms[-2]]))
@@ -188,6 +222,12 @@ def _and_a_half(parts: Parts) -> Meaning:
 def _when_needed(parts: Parts) -> Meaning:
     """`เมื่อปวด`, but not `ถ้าปวดให้มาพบแพทย์`."""
     return "prn", None
+
+
+@rule("(mixed (in|and)?|and|in) (number unit)? diluent+ (RANGE (unit|word))?", orders_only=True)
+def _dilution(parts: Parts) -> Meaning:
+    """The volume in `ผสมน้ำ 100 ml` or `+ NSS 100 ml` is no dose."""
+    return ("mixed", None) if set(parts.all("unit")) <= {"mL", "L", "%"} else UNREAD
 
 
 @rule("change (?=symptom)", orders_only=True)
@@ -276,9 +316,33 @@ def _refills(parts: Parts) -> Meaning:
     return "glue", None
 
 
-@rule("auc (of|colon|open)? number")
+@rule("from a? auc (of|colon|open)? number")
+def _previous_auc(parts: Parts) -> Meaning:
+    return "previous", {"value": parts.first("number"), "unit": "AUC"}
+
+
+@rule("auc (of|colon|open)? number (to (auc (of|colon|open)?)? number (?!MEASURED))?")
 def _auc(parts: Parts) -> Meaning:
-    return "auc_value", parts.first("number")
+    """`AUC 6 -> 5` is 5."""
+    return "auc_value", parts.all("number")[-1]
+
+
+@rule("(for|times)? number period on (comma|per|and|then){0,2} number period ago")
+@rule("(for|times|lasting)? number period comma? then? (pause|except) modifier? number period", orders_only=True)
+def _on_and_off(parts: Parts) -> Meaning:
+    """`2 weeks on, 1 week off`."""
+    lengths = list(zip(parts.all("number"), parts.all("period"), strict=True))
+    if not all(number and unit in ("d", "wk") for number, unit in lengths):
+        return UNREAD
+    (on, unit), (off, off_unit) = lengths
+    days = sum(number * (7 if unit == "wk" else 1) for number, unit in lengths)
+    cycle = {"value": on + off, "unit": unit} if unit == off_unit else {"value": days, "unit": "d"}
+    return "on_and_off", ((on, None, unit), cycle)
+
+
+@rule("number occasion (?=stop)")
+def _dose_levels(parts: Parts) -> Meaning:
+    return "word", None
 
 
 @rule("in? (number divided occasion? | divided (in? number occasion)?)")
@@ -305,6 +369,7 @@ def _cycle_length(parts: Parts) -> Meaning:
 
 @rule("by number (unit|counted)")
 @rule("number unit occasion? (?=change (?!to|by|glue|from))")
+@rule("number unit occasion? change (of|in) the?")
 def _difference(parts: Parts) -> Meaning:
     if parts.all("by") or parts.first("unit") == "%":
         return "difference", {"value": parts.first("number"), "unit": _unit(parts)}
@@ -373,7 +438,7 @@ def _point_in_time(parts: Parts) -> Meaning:
     return "time", _length(parts) if plain else None
 
 
-@rule("on? period hash? number (?!MEASURED) (LISTED period? number (?!MEASURED)){0,12}")
+@rule("on? period hash? number ((?=dash period number)|(?!MEASURED)) (LISTED period? number (?!MEASURED)){0,12}")
 def _cycle_days(parts: Parts) -> Meaning:
     numbers = parts.all("number")
     if parts.first("period") != "d" or max(numbers) > LONGEST_CYCLE:

@@ -75,15 +75,18 @@ def _later_change(phrases: Sequence[Atom], start: int) -> int | None:
     return None
 
 
-def _most_foreign(phrase: Atom, limit: int, *, has_amount: bool, parted: bool, order: bool) -> int:
-    """How many foreign words may come between a phrase and the dosing before it."""
-    if order and limit and not parted:
-        is_dose = phrase.kind == "amount" and (phrase.value.counted or not has_amount)
-        if phrase.kind in DIRECTIONS or is_dose:
-            return MOST_REMARK_WORDS
-    if parted or phrase.kind in COMMONPLACE:
-        return 0
-    return limit // 2 if has_amount else limit if phrase.kind in UNMISTAKABLE else 0
+def _may_follow_remark(phrases: Sequence[Atom], at: int, kept: Sequence[Atom], pending: Sequence[Atom]) -> bool:
+    """Whether a phrase of an order is dosing although foreign words come before it."""
+    phrase, read = phrases[at], {other.kind for other in kept[:MOST_REMARK_WORDS]}
+    if has(pending[-MOST_ASIDE_WORDS:], *SEPARATORS - {"then"}):
+        return False
+    if phrase.kind == "amount":
+        return phrase.value.counted or not read & {"amount", "dose_times"}
+    if phrase.kind == "bare":  # the strength, after a word that is part of the name
+        return not kept and has(phrases[at + 1 : at + 2], "close", "dose_times")
+    if phrase.kind == "timing":  # `ทา ... บริเวณผื่น เช้า-เย็น`
+        return bool(kept) and not read & {"timing", "dose_times", "prn"}
+    return phrase.kind in DIRECTIONS or phrase.kind == "usual_route"
 
 
 def _run(phrases: Sequence[Atom], limit: int, *, order: bool) -> tuple[list[Atom], int]:
@@ -97,13 +100,11 @@ def _run(phrases: Sequence[Atom], limit: int, *, order: bool) -> tuple[list[Atom
         i += 1
         parted = has(pending[-MOST_ASIDE_WORDS:], *SEPARATORS)
         if kind in DOSING:
-            bracketed = order and not kept and has(pending[-1:], "open") and has(phrases[i : i + 1], "close")
-            leads = order and not kept and has(phrases[i : i + 1], "dose_times")
-            if foreign > (
-                limit
-                if (bracketed or leads) and not parted
-                else _most_foreign(phrase, limit, has_amount=has_amount, parted=parted, order=order)
-            ):
+            allowed = limit // 2 if has_amount else limit if kind in UNMISTAKABLE else 0
+            allowed = 0 if parted or kind in COMMONPLACE else allowed
+            if order and limit and foreign and _may_follow_remark(phrases, i - 1, kept, pending):
+                allowed = MOST_REMARK_WORDS
+            if foreign > allowed:
                 break
             if _qualifies_another_noun(phrase, phrases[i : i + 2], parted=has(pending[-2:], "and", "or")):
                 break

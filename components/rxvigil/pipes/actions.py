@@ -3,19 +3,30 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from rxvigil.pipes.doctext import in_lists, note_text, sentence_characters
 from rxvigil.pipes.dosing import dosing_end
+from rxvigil.pipes.order_actions import OUTCOMES, OrderCues, Ordered
+from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.pipes.sentences import with_sentences
-from rxvigil.record import DRUG
+from rxvigil.record import DRUG, empty_dosing
+from rxvigil.thai import THAI_RUN
 
 REACH = 70
 OVERRULED = ("active", "past", None)  # a drug that is planned, avoided or an allergy keeps its action
 STATUS_AFTER = {"stop": "past", "hold": "past", "resume": "active"}
+
+
+def _drop_reason(span: Span) -> None:
+    """In `reduced for neuropathy`, the neuropathy is not what the drug is taken for."""
+    dosing = span._.dosing
+    if dosing and dosing["indication"] and not any(dosage["as_needed"] for dosage in dosing["dosages"]):
+        span._.dosing = {**dosing, "indication": None}
 
 
 class ActionFinder(RulePipe):
@@ -30,11 +41,34 @@ class ActionFinder(RulePipe):
             "|".join(f"(?P<{a}>{verbs})" for a, verbs in rules[side].items()) for side in ("before", "after")
         )
         self._rules = rules
+        self.__dict__.pop("_order_cues", None)
         self._before = re.compile(rf"(?<![\w-])(?:{before})\s+{rules['to_name']}$", re.IGNORECASE)
         self._after = re.compile(rf"\.?\s*{rules['to_verb']}\b(?:{after})\b(?!{rules['object']})", re.IGNORECASE)
         self._between = re.compile(rf"\.?{rules['between']}", re.IGNORECASE)
         self._tolerated = re.compile(rules["tolerated"], re.IGNORECASE)
         self._doubt = re.compile(rules["doubt"], re.IGNORECASE)
+
+    @cached_property
+    def _order_cues(self) -> OrderCues:
+        return OrderCues(self._rules.get("orders") or builtin_rules("actions")["orders"])
+
+    def _read_orders(self, text: str, spans: Sequence[Span], starts: Sequence[int]) -> None:
+        """The reader knows neither Thai nor its shorthand, so a drug in an order is in use unless a cue says not."""
+        drugs = []
+        for span in spans:
+            at = bisect_right(starts, span.start_char)
+            drugs.append(
+                Ordered(span.start_char, span.end_char, *starts[at - 1 : at + 1], span._.dosing or empty_dosing())
+            )
+        self._order_cues(text, drugs)
+        in_order = order_tokens(spans[0].doc)
+        for span, drug in zip(spans, drugs, strict=True):
+            # A Thai heading also governs the plain English lines under it.
+            if in_order[span.start] or (drug.cue and THAI_RUN.match(text, drug.cue.start)):
+                span._.status, span._.action = OUTCOMES[drug.cue.kind if drug.cue else "active"]
+                span._.scores = {k: v for k, v in (span._.scores or {}).items() if k not in ("status", "action")}
+                if drug.cue:
+                    span._.cues = {"action" if span._.action else "status": [drug.cue.start, drug.cue.end]}
 
     def _verb(self, text: str, listed: Sequence[Span], sentence: tuple[int, int]) -> re.Match[str] | None:
         """The one verb before or after a list of drugs, unless the clause is in doubt."""
@@ -61,13 +95,14 @@ class ActionFinder(RulePipe):
 
     def __call__(self, doc: Doc) -> Doc:
         text = note_text(doc)
+        spans = [span for span in doc.ents if span.label_ == DRUG]
+        if not spans:
+            return doc
+        starts, in_order = sentence_characters(with_sentences(doc)), order_tokens(doc)
         lists = in_lists(
-            (span for span in doc.ents if span.label_ == DRUG),
+            (span for span in spans if not in_order[span.start]),
             lambda first, second: self._between.fullmatch(text, dosing_end(first), second.start_char),
         )
-        if not lists:
-            return doc
-        starts = sentence_characters(with_sentences(doc))
         for listed in lists:
             at = bisect_right(starts, listed[0].start_char)
             verb = self._verb(text, listed, (starts[at - 1], starts[at]))
@@ -76,5 +111,10 @@ class ActionFinder(RulePipe):
                     span._.action = verb.lastgroup
                     span._.status = STATUS_AFTER.get(span._.action, span._.status)
                     span._.cues = {**(span._.cues or {}), "action": verb.span(span._.action)}
+        if 1 in in_order:
+            self._read_orders(text, spans, starts)
         self._mark_allergies(doc, text, starts)
+        for span in spans:
+            if span._.action == "decrease":
+                _drop_reason(span)
         return doc

@@ -26,5 +26,5 @@ class IngredientResolver:
         in_order = order_tokens(doc)
         for span in doc.ents:
             if span.label_ == DRUG:
-                span._.ingredients = lexicon.ingredients(span.text, clipped=bool(in_order[span.start]))
+                span._.ingredients = lexicon.ingredients(span.text, order=bool(in_order[span.start]))
         return doc

@@ -8,6 +8,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from rxvigil.pipes.doctext import sentence_bounds, words
+from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.record import DRUG, FINDING
 from rxvigil.terminology import drugs
@@ -18,11 +19,12 @@ from rxvigil.terminology.site_terms import read_terms
 TERMS = "terms"
 # Names that are drugs only in a drug's context: potassium; ASA.
 ANALYTE, AMBIGUOUS = "ANALYTE", "AMBIGUOUS"
-LABELS = {"": DRUG, drugs.LAB: ANALYTE, drugs.WORD: AMBIGUOUS}
+LABELS = {"": DRUG, drugs.LAB: ANALYTE, drugs.WORD: AMBIGUOUS, drugs.ORDER: AMBIGUOUS}
 # After a name that ends in a number, these show that the number is dosing: `Tylenol 3 times a day`.
 MEASURE = re.compile(r"times|x|m?g|mcg|grams?|ml|units?|tabs?|tablets?|pills|days?|weeks?|hours?|to|/")
 # An anion belongs to the name before it. A metal may as well be the next drug or analyte of a list.
 METALS = {"calcium", "magnesium", "potassium"}
+DOSED = re.compile(r"(?:\( )?\d[\d.]* (?:mc?g|units?|u|tabs?)\b(?! /)", re.IGNORECASE)
 MOST_SUFFIXES = 3
 
 
@@ -84,17 +86,22 @@ class TermFinder(RulePipe):
             salt = key in drugs.SALTS and (key not in METALS or after[:1].isdigit())
             capital = tokens[at][0].isupper() and after not in ("/", ":") and tokens[at] not in ("Dr", "Mr")
             suffix = key in drugs.SUFFIXES and (capital or key not in ("dr", "mr"))
+            suffix &= tokens[at + 2 : at + 3] != ["%"] or key != "dr"  # `DR 20%` is a dose reduction
             if not (salt or suffix or (key in drugs.ADDITIONS and capital and not after[:1].isdigit())):
                 return end
             end = at + 1
         return end
 
-    def _drugs(self, tokens: Sequence[str], keys: Sequence[str], stops: set[int]) -> list[tuple[int, int, str]]:
+    def _drugs(
+        self, tokens: Sequence[str], keys: Sequence[str], stops: set[int], in_order: bytearray
+    ) -> list[tuple[int, int, str]]:
         found: list[tuple[int, int, str]] = []
         ingredients: frozenset[str] = frozenset()
         for start, end, key in self._match_drugs(keys, stops):
             term = self.lexicon.terms[key]
             if found and start < found[-1][1]:
+                continue
+            if term.caution == drugs.ORDER and not in_order[start] and not DOSED.match(" ".join(tokens[end : end + 4])):
                 continue
             label = LABELS[term.caution]
             longer = end if label == AMBIGUOUS else self._with_suffixes(tokens, keys, end, stops)
@@ -116,7 +123,7 @@ class TermFinder(RulePipe):
     def __call__(self, doc: Doc) -> Doc:
         tokens, stops = words(doc), set(sentence_bounds(doc))
         keys = list(map(word_key, tokens))
-        found = self._drugs(tokens, keys, stops)
+        found = self._drugs(tokens, keys, stops, order_tokens(doc))
         for start, end, label in found:
             if label == DRUG:  # `heparin-induced thrombocytopenia` is a drug and a finding
                 keys[start:end] = ["|"] * (end - start)

@@ -31,7 +31,8 @@ SALTS = frozenset(
     ethylsuccinate fumarate furoate gluconate hbr hcl hyclate hydrobromide hydrochloride lactate
     magnesium maleate malate medoxomil mesylate mofetil monohydrate napsylate nitrate oxalate palmitate
     pamoate phosphate potassium propionate sodium succinate sulfate sulphate tartrate tosylate
-    tromethamine valerate axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
+    tromethamine valerate besilate mesilate trihydrate hemihydrate stearate enantate isetionate isethionate methylsulfate
+    axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
 )
 # Suffixes for a release form or a device. They leave the ingredients as they are.
 SUFFIXES = frozenset(
@@ -41,6 +42,13 @@ SUFFIXES = frozenset(
 )
 # Suffixes that add an ingredient. A name with one resolves only if it is listed whole.
 ADDITIONS = frozenset({"d", "dm", "pm", "hct", "hc", "cf"})
+ASIDE = re.compile(r" \( [^()]* \)| as \w+$| , (?:human|rabbit|horse|intravenous)$")
+# Brands that are other products in Thailand.
+IN_THAILAND = {
+    "norgesic": ("acetaminophen", "orphenadrine"),
+    "actifed": ("triprolidine", "pseudoephedrine"),
+    "neurobion": ("thiamine", "pyridoxine", "cyanocobalamin"),
+}
 JOINED = re.compile(r" (?:/|\+|&|with|and|w /) ")
 SOUND_ALIKE = str.maketrans("kzx", "css")
 SHORTEST_MISSPELLING = 6
@@ -110,18 +118,21 @@ class DrugLexicon:
 
     @cached_property
     def _spellings(self) -> list[str]:
-        return [key for key in self.terms if len(key) >= SHORTEST_MISSPELLING - 2]
+        return [
+            key for key, term in self.terms.items() if len(key) >= SHORTEST_MISSPELLING - 2 and term.caution != ORDER
+        ]
 
     @cached_property
     def _generics(self) -> list[str]:
-        return sorted(key for key, term in self.terms.items() if term.ingredients and key.isalpha())
+        return sorted(key for key, term in self.terms.items() if term.ingredients and key.isascii())
 
     def _clipped(self, key: str) -> Sequence[str] | None:
         """The ingredients of the one drug whose names begin with this: `rosuvas`."""
-        if len(key) < SHORTEST_CLIPPING:
+        start, _, rest = key.partition(" ")
+        if len(start) < SHORTEST_CLIPPING:
             return None
-        names = self._generics[bisect_left(self._generics, key) : bisect_left(self._generics, key + "\uffff")]
-        drugs = {tuple(self.terms[name].ingredients) for name in names}
+        names = self._generics[bisect_left(self._generics, start) : bisect_left(self._generics, start + "\uffff")]
+        drugs = {tuple(self.terms[name].ingredients) for name in names if name.partition(" ")[2] == rest}
         return drugs.pop() if len(drugs) == 1 else None
 
     def listed(self, key: str) -> Sequence[str] | None:
@@ -154,16 +165,18 @@ class DrugLexicon:
         sound &= not self.terms[best].caution and (distance == 1 or _consonants(key) == _consonants(best))
         return self.terms[best].ingredients if len(rivals) == 1 and sound else None
 
-    def ingredients(self, name: str, *, clipped: bool = False) -> list[str]:
-        """Empty for a class, and for a name of which any part is unknown or in doubt. `clipped` allows a name's start."""
+    def ingredients(self, name: str, *, order: bool = False) -> list[str]:
+        """Empty for a class, and for a name of which any part is unknown or in doubt. An `order` may clip a name."""
         key = name_key(name)
+        if order and key in IN_THAILAND and self.terms.get(key) in builtin_drugs():
+            return list(IN_THAILAND[key])
         found = self.listed(key)
         if found is not None:
             return list(found)
         if THAI_RUN.match(name):
             return list(transliterated(name))
-        parts = JOINED.split(key)
+        parts = JOINED.split(ASIDE.sub("", key))
         if len(parts) == 1 and all(word in self.terms for word in key.split()):
             parts = key.split()
-        resolved = [self.listed(part) or (clipped and self._clipped(part)) or self._misspelt(part) for part in parts]
+        resolved = [self.listed(part) or (order and self._clipped(part)) or self._misspelt(part) for part in parts]
         return list(dict.fromkeys(name for part in resolved for name in part or ())) if all(resolved) else []

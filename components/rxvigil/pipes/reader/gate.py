@@ -6,10 +6,11 @@ from bisect import bisect_right
 from spacy.tokens import Doc
 
 from rxvigil.pipes.doctext import note_text, sentence_bounds, sentence_characters
+from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.reader.signs import DRUG_SECTIONS, STEM
 from rxvigil.pipes.reader.windows import Range
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
-from rxvigil.record import DRUG
+from rxvigil.record import DRUG, FINDING
 
 # Signs of a drug that no list has: dosing, words that lead up to a name, and the stems of generic names.
 SIGNS = re.compile(
@@ -50,6 +51,11 @@ def stretches_to_read(doc: Doc) -> list[Range]:
     chosen |= named
     chosen.update(at - 1 for at in named if at > 0 and at not in section_starts)
     chosen.update(at + 1 for at in named if at + 1 < len(offsets) and at + 1 not in section_starts)
+    if 1 in (in_order := order_tokens(doc)):
+        # Rules read Thai orders. The encoder is wanted only for a finding in one, or in the prose beside one.
+        found = {at for at, label in terms if label == FINDING}
+        found |= {at + step for at in found if not in_order[bounds[at]] for step in (-1, 1)}
+        chosen = {at for at in chosen if at in found or not in_order[bounds[at]]}
 
     stretches: list[Range] = []
     for at in sorted(chosen):

@@ -5,11 +5,15 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 
 from spacy.tokens import Doc, Span
 
+from rxvigil.dosing.lexer import Lexer, builtin_lexer
 from rxvigil.neural.network import TAGS
 from rxvigil.pipes.doctext import note_text, sentence_bounds
+from rxvigil.pipes.orders import order_tokens
+from rxvigil.pipes.reader.ordered import ordered_drugs
 from rxvigil.pipes.reader.signs import DRUG_SECTIONS, is_supported
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
 from rxvigil.record import DRUG, FINDING
+from rxvigil.thai import THAI_RUN
 
 Tags = Mapping[int, Sequence[float]]
 COLUMNS = {label: (TAGS.index(f"B-{label}"), TAGS.index(f"I-{label}")) for label in (DRUG, FINDING)}
@@ -97,8 +101,19 @@ def _trails_a_name(doc: Doc, start: int, name_ends: Container[int]) -> bool:
     return False
 
 
-def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
-    """Listed drugs come first, with the lexicon's edges; then what the tagger adds; then listed findings."""
+def _is_english(span: Span, text: str, lexer: Lexer) -> bool:
+    """Whether a span of an order is free of Thai and of shorthand."""
+    atoms = lexer(text, span.start_char, span.end_char, order=True)
+    is_shorthand = any(atom.kind in ("number", "times", "route", "when", "schedule", "prn") for atom in atoms)
+    return not is_shorthand and not THAI_RUN.search(text, span.start_char, span.end_char)
+
+
+def choose_mentions(doc: Doc, tags: Tags, lexer: Lexer | None = None) -> list[Span]:
+    """Listed drugs come first, with the lexicon's edges; then what the tagger adds; then listed findings.
+
+    In a Thai order the tagger is out of its depth: rules choose the drugs, and it only adds findings in English words.
+    """
+    lexer, in_order = lexer or builtin_lexer(), order_tokens(doc)
     text, terms = note_text(doc), list(doc.spans.get(TERMS, []))
     taken = bytearray(len(doc))
     mentions: list[Span] = []
@@ -110,8 +125,10 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
 
     refused = set()
     results = _marked(doc, {"labs_and_studies"})
+    for start, end in ordered_drugs(doc, terms, lexer) if 1 in in_order else ():
+        take(start, end, DRUG)
     for term in terms:
-        if term.label_ in (DRUG, ANALYTE, AMBIGUOUS):
+        if term.label_ in (DRUG, ANALYTE, AMBIGUOUS) and not in_order[term.start]:
             if _is_drug(
                 term, _belief(tags, term.start, term.end, DRUG) or 0, text, in_results=bool(results[term.start])
             ):
@@ -119,6 +136,9 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
             else:
                 refused.add((term.start, term.end))
     among_drugs = _marked(doc, DRUG_SECTIONS, mentions)
+    listed_findings = bytearray(len(doc))
+    for term in (term for term in terms if term.label_ == FINDING and in_order[term.start]):
+        listed_findings[term.start : term.end] = b"\1" * len(term)
     listed_ends = {span.end for span in mentions}
 
     def is_unlisted_drug(start: int, end: int) -> bool:
@@ -129,14 +149,17 @@ def choose_mentions(doc: Doc, tags: Tags) -> list[Span]:
         span = doc[start:end]
         # With no lexicon in the pipeline, as in training, the tagger is all there is.
         return TERMS not in doc.spans or is_supported(
-            text, span.start_char, span.end_char, among_drugs=any(among_drugs[start:end])
+            lexer, text, span.start_char, span.end_char, among_drugs=any(among_drugs[start:end])
         )
 
     for start, end, label in _tagged(doc, tags):
         while label == FINDING and start < end and taken[start]:  # `Coumadin coagulopathy`
             start += 1
         start, end = _trimmed(doc, start, end)
-        if label == FINDING or is_unlisted_drug(start, end):
+        if start < end and in_order[start]:
+            if label == FINDING and _is_english(doc[start:end], text, lexer) and any(listed_findings[start:end]):
+                take(start, end, label)
+        elif label == FINDING or is_unlisted_drug(start, end):
             take(start, end, label)
     for term in (term for term in terms if term.label_ == FINDING):
         belief = _belief(tags, term.start, term.end, FINDING)

@@ -5,9 +5,8 @@ ones, so an unlisted name needs a second sign.
 """
 
 import re
-from functools import cache
 
-from rxvigil.dosing.lexer import Lexer, builtin_words
+from rxvigil.dosing.lexer import Lexer
 
 DRUG_SECTIONS = {"medications", "allergies"}
 STEM = (
@@ -39,19 +38,21 @@ LISTED_BEFORE = re.compile(r"(?:^|[\n,;:.)*•-]|\band|\binclude[sd]?)\s*$", re.
 REACH = 32
 
 
-@cache
-def _lexer() -> Lexer:
-    return Lexer(builtin_words())
+def _is_scheduled(lexer: Lexer, text: str, end: int) -> bool:
+    """Whether a schedule follows, in any spelling that the dosing grammar has been given."""
+    following = lexer(text, end, min(end + REACH, len(text)))[:1]
+    return any(atom.kind == "schedule" and text[end : atom.start] == " " for atom in following)
 
 
-def is_supported(text: str, start: int, end: int, *, among_drugs: bool) -> bool:
+def is_supported(lexer: Lexer, text: str, start: int, end: int, *, among_drugs: bool) -> bool:
     """`among_drugs` says that the name stands in a medication or allergy section, or next to a listed drug."""
-    if not any(atom.kind == "word" and atom.end - atom.start > 2 for atom in _lexer()(text, start, end)):
+    if not any(atom.kind == "word" and atom.end - atom.start > 2 for atom in lexer(text, start, end)):
         return False  # a number, an initial or a word of the dosing grammar
     before = text[max(start - REACH, 0) : start]
     return bool(
         ENDS_IN_STEM.search(text, start, end)
         or DOSING_AFTER.match(text, end)
+        or _is_scheduled(lexer, text, end)
         or PRESCRIBING.search(before)
         or (BRAND.match(text, start) and LEADING.search(before))
         or (among_drugs and LISTED_BEFORE.search(before))

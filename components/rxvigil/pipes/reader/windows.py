@@ -3,12 +3,17 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, chain, pairwise
 
 from spacy.tokens import Doc
 
 from rxvigil.neural.pieces import LINE_BREAK, WordPieces
-from rxvigil.pipes.doctext import sentence_bounds, words
+from rxvigil.pipes.doctext import note_text, sentence_bounds, words
+from rxvigil.pipes.rule_pipe import builtin_rules
+from rxvigil.pipes.terms import TERMS
+from rxvigil.record import DRUG
+from rxvigil.thai import THAI_RUN
 
 HEADING_PIECES = 10
 LONGEST_LINK = 70  # tokens between a drug and a finding
@@ -47,12 +52,29 @@ def _cuts(sizes: Sequence[int], breaks: Sequence[int], room: int) -> Iterator[Ra
     yield start, len(sizes)
 
 
+@cache
+def _glosses() -> dict[str, str]:
+    return {word: gloss for gloss, listed in builtin_rules("glosses").items() for word in listed.split(", ")}
+
+
+def _in_english(doc: Doc) -> Sequence[str]:
+    """The words for the encoder. It knows no Thai, so a Thai word is a gloss, or nothing."""
+    tokens = words(doc)
+    if not THAI_RUN.search(note_text(doc)):
+        return tokens
+    shown = [_glosses().get(word, " ") if THAI_RUN.match(word) else word for word in tokens]
+    for term in doc.spans.get(TERMS, []):
+        if term.label_ == DRUG and THAI_RUN.match(tokens[term.start]):
+            shown[term.start] = "medication"
+    return shown
+
+
 def plan_windows(doc: Doc, stretches: Sequence[Range], pieces: WordPieces, size: int) -> list[Window]:
     """Windows of at most `size` pieces over the stretches. One that starts inside a section repeats its heading.
 
     The edges count the pieces of all the Doc's windows, laid end to end.
     """
-    tokens, bounds = words(doc), sentence_bounds(doc)
+    tokens, bounds = _in_english(doc), sentence_bounds(doc)
     sentence_starts = set(bounds)
     headings = [(span.start, span.end) for span in doc.spans.get("headings", [])]
     windows: list[Window] = []
