@@ -19,7 +19,7 @@ RUN_TOGETHER = rf"""(?=[tcmposibqahxTCMPOSIBQAHX])(?i:
       | (?<=\d)x(?=(?:{_RATE}|{_MEAL}){_MEAL}?{_END}) | {_RATE}(?={_MEAL}?{_END}) | (?:[ap]c|hs|prn)(?={_END}) )(?=[a-z])(?!s\b))"""
 
 _ORDER_WORD = rf"(?:{_ROUTE}?(?:{_RATE}|{_MEAL}|prn)|{_ROUTE})(?![a-z])"
-_TIMES = r"\ ?[x*×]\ ?[1-6๑-๖](?!\d|[.,/]\d|\ ?(?:[cm]m|m[cg]|inch|in\b|day|d\b|week|wk|month|dose|x\ ?\d+\ ?[cm]m))"
+_TIMES = r"\ ?[x*×]\ ?[1-6๑-๖](?!\d|[.,/]\d|[ -]?(?:[cm]m|m[cg]|inch|in\b|day|d\b|week|wk|month|dose|x\ ?\d+\ ?[cm]m))"
 # What only an order in the Thai manner has. Each begins at a mark or a digit, which keeps English text quick to scan.
 ORDER_MARK = re.compile(
     rf"""(?=[\d({FRACTION_SIGNS}{THAI}o])(?:
@@ -30,7 +30,7 @@ ORDER_MARK = re.compile(
     | (?:(?<=[a-z])|(?<=[a-z]\ ))\(\d[\d./]*\)[ ,]*(?:[\d{FRACTION_SIGNS}./-]+\ ?(?:[x*×-]\ ?\d|tab|cap)|{_ORDER_WORD})
     | (?<![\dp-])(?<!para\ )(?<!\bp\ )\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
     | (?<![\d-])\d\d?-\d\d?-\d\d?\ ?(?:u|units?|sc|[ap]c)\b
-    | \d\ ?(?:nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b
+    | \d\ ?(?:(?<!\d\d)nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b
     | (?<=[a-z])\(\d[\d./]*\)\ ?\d
     | (?<![a-z/.'])o\ ?(?:{_RATE}|{_MEAL}|prn|stat|q\ ?\d+\ ?h?r?)(?![a-z]))""",
     re.VERBOSE | re.IGNORECASE,
