@@ -1,5 +1,3 @@
-import tarfile
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,8 +6,9 @@ from spacy.vocab import Vocab
 
 from rxvigil import RxvigilError
 from rxvigil.annotations.brat import parse
+from rxvigil.annotations.brat_writer import configuration, to_ann, write_brat
 from rxvigil.annotations.convert import convert
-from rxvigil.annotations.standoff import to_doc
+from rxvigil.annotations.standoff import empty, to_doc
 
 TEXT = "🙂 Secretol\r\ngave left and right leg pain"
 ANNOTATIONS = """\
@@ -44,7 +43,7 @@ def docs_in(path):
 def test_every_kind_of_annotation_reaches_the_docbin(tmp_path):
     (tmp_path / "a.txt").write_bytes(TEXT.encode())
     (tmp_path / "a.ann").write_bytes(ANNOTATIONS.replace("\n", "\r\n").encode())
-    counts = convert(tmp_path, tmp_path / "out.spacy")
+    summary = convert(tmp_path, tmp_path / "out.spacy")
     (doc,) = docs_in(tmp_path / "out.spacy")
     assert doc.text == TEXT
     assert [(span.id_, span.label_, span.text) for span in doc.spans["gold"]] == [
@@ -65,7 +64,14 @@ def test_every_kind_of_annotation_reaches_the_docbin(tmp_path):
     assert standoff["normalisations"][0]["value"] == "RxNorm:1"
     assert standoff["notes"][0]["text"] == "both legs"
     assert standoff["equivalences"][0]["arguments"] == [["", "T1"], ["", "T3"]]
-    assert counts["spans that do not fit whole tokens"] == 2
+    assert [span.text for span in doc.ents] == ["Secretol", "gave"]
+    assert str(summary).splitlines()[1:] == [
+        "doc._.standoff holds every annotation. Of them,",
+        '  doc.spans["gold"] widens 1 spans that do not fit whole tokens, 1 discontinuous spans',
+        "  doc.ents leaves out 1 discontinuous spans, 1 zero-width or blank spans, 1 stacked or overlapping spans",
+        "  training the reader leaves out 1 spans labelled Stem, 1 spans labelled Implicit, 1 spans labelled Trigger, "
+        "1 events, 1 equivalences",
+    ]
 
 
 @pytest.mark.parametrize(("annotations", "message"), FAULTS.values(), ids=list(FAULTS))
@@ -92,11 +98,44 @@ def test_offsets_survive_and_the_view_covers_them(text, data, rules):
     assert text[start:end].strip() in doc.spans["gold"][0].text
 
 
-@pytest.mark.parametrize("archive", ["reference/brat.tar.xz", "corpora/maccrobat.tar.xz"])
-def test_real_brat_files_keep_every_span(archive, shared, tmp_path):
-    with tarfile.open(shared / archive) as files:
-        files.extractall(tmp_path, filter="data")
-    convert(tmp_path, tmp_path / "out.spacy")
-    lines = [line for path in tmp_path.rglob("*.ann") for line in path.read_bytes().split(b"\n")]
-    spans = sum(len(doc.spans["gold"]) for doc in docs_in(tmp_path / "out.spacy"))
-    assert spans == sum(line.startswith(b"T") for line in lines) > 0
+def test_brat_to_docbin_to_brat_gives_the_same_bytes(tmp_path):
+    files = {
+        "ward/a.v2.txt": f"{TEXT}\r\n",
+        "ward/a.v2.ann": "\ufeff" + ANNOTATIONS.replace("\n", "\r\n\r\n").rstrip(),
+        "b.txt": "\ufeff  ",
+        "b.ann": "",
+        "annotation.conf": "[entities]\nDrug\n",
+    }
+    (tmp_path / "in" / "ward").mkdir(parents=True)
+    for name, content in files.items():
+        (tmp_path / "in" / name).write_bytes(content.encode())
+    convert(tmp_path / "in", tmp_path / "out.spacy")
+    convert(tmp_path / "out.spacy", out := tmp_path / "out")
+    assert {p.relative_to(out).as_posix(): p.read_bytes().decode() for p in out.rglob("*.*")} == files
+
+
+def test_written_lines_read_back_as_the_same_annotations():
+    standoff = parse(ANNOTATIONS, TEXT, name="a", source="a.ann")
+    assert parse(to_ann(TEXT, standoff), TEXT, name="a", source="a.ann") == standoff
+    assert "[events]\nHarm\tCause*:<ANY>, Theme*:<ANY>\n" in configuration([standoff])
+    assert "Negated\tArg:<ANY>\nStatus\tArg:<ANY>, Value:past\n" in configuration([standoff])
+
+
+@given(text=st.text("ab \t\r\n🙂ก\u2028"), label=st.text("a |\t\n:", min_size=1), data=st.data())
+def test_any_span_is_written_on_one_line_and_covers_the_same_words(text, label, data):
+    offsets = sorted(data.draw(st.lists(st.integers(0, len(text)), min_size=4, max_size=4)))
+    standoff = empty("a")
+    standoff["spans"].append({"id": "T1", "label": label, "fragments": [offsets[:2], offsets[2:]]})
+    standoff["attributes"].append({"id": "A1", "label": label, "target": "T1", "value": label, "text": None})
+    written = to_ann(text, standoff)
+    (span,) = parse(written, text, name="a", source="a.ann")["spans"]
+    covered = {i for start, end in span["fragments"] for i in range(start, end)}
+    assert covered == {i for i in [*range(*offsets[:2]), *range(*offsets[2:])] if text[i] not in "\r\n"}
+    assert written.count("\n") == 2
+
+
+@pytest.mark.parametrize("name", ["../a", "a/../../b", "..\\a"])
+def test_a_name_cannot_leave_the_folder(name, tmp_path):
+    with pytest.raises(RxvigilError, match="cannot be the name"):
+        write_brat(tmp_path / "out", name, "", empty(name))
+    assert list(tmp_path.iterdir()) == []

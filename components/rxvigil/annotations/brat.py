@@ -8,6 +8,7 @@ from rxvigil.archives import Members, members, on_disk
 from rxvigil.errors import RxvigilError
 
 TEXT_BOUND = re.compile(r"(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)")
+CONFIGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
 def _text_bound(id_: str, body: str, quoted: str | None, text: str) -> TextBound:
@@ -94,11 +95,13 @@ def read(source: Path, files: Members, reading: Reading) -> list[Annotated]:
     """Read each `.ann` with the `.txt` beside it."""
     if source.suffix == ".ann" and source.with_suffix(".txt").is_file():
         files = {**files, PurePosixPath(source.with_suffix(".txt").name): on_disk(source.with_suffix(".txt"))}
-    configs = {name: file.text("utf-8") for name, file in files.items() if name.suffix == ".conf"}
+    configs = {name: file.read().decode(errors="replace") for name, file in files.items() if name.name in CONFIGS}
     documents = []
     for name, file in files.items():
         if name.suffix == ".txt" and name.with_suffix(".ann") not in files:
             reading.notices["text files left out, having no .ann"] += 1
+        if name.suffix in (".xmi", ".tsv", ".json", ".zip"):
+            reading.notices["files left out, not being brat"] += 1
         if name.suffix != ".ann":
             continue
         if name.with_suffix(".txt") not in files:

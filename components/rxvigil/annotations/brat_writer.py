@@ -49,17 +49,20 @@ def _lines(text: str, standoff: Standoff) -> Iterator[str]:
         yield f"{remark['id']}\t{body}" + (f"\t{_one_line(remark['text'] or '')}" if quoted else "")
 
 
-def _is_unchanged(annotations: str, text: str, standoff: Standoff) -> bool:
+def is_unchanged(text: str, standoff: Standoff) -> bool:
+    """Whether the annotations came from brat, and are still what their `.ann` said."""
+    if "brat" not in standoff:
+        return False
     try:
-        original = dict(parse(annotations, text, name="", source=""))
+        original = dict(parse(standoff["brat"]["ann"], text, name="", source=""))
     except RxvigilError:
         return False
     return all(original[kind] == standoff.get(kind) for kind in KINDS)
 
 
 def to_ann(text: str, standoff: Standoff) -> str:
-    """The content of an `.ann` file. Annotations that came from brat and are unchanged keep their order and spacing."""
-    if "brat" in standoff and _is_unchanged(standoff["brat"]["ann"], text, standoff):
+    """The content of an `.ann` file. Unchanged annotations keep the order and spacing of their lines."""
+    if is_unchanged(text, standoff):
         return standoff["brat"]["ann"]
     return "".join(f"{line}\n" for line in _lines(text, standoff))
 

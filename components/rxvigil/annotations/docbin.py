@@ -35,10 +35,12 @@ def read(source: Path, files: Members, reading: Reading) -> list[Annotated]:
             raise RxvigilError(f"{file.place}: this is not a spaCy DocBin.") from None
         for number, doc in enumerate(docs, 1):
             documents.append((doc.text, doc._.standoff or _from_spans(doc, f"{name.with_suffix('')}-{number}")))
+    if not documents:
+        raise RxvigilError(f"{source}: there are no Docs here.")
     return documents
 
 
 def write(path: Path, docs: Iterable[Doc]) -> None:
-    docbin = DocBin(attrs=["ORTH"], store_user_data=True, docs=docs)
+    docbin = DocBin(attrs=["ORTH", "ENT_IOB", "ENT_TYPE"], store_user_data=True, docs=docs)
     with replacing(path) as scratch:
         docbin.to_disk(scratch)

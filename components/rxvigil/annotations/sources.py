@@ -15,11 +15,17 @@ def has_suffix(suffix: str) -> Callable[[Members], bool]:
     return lambda files: any(name.suffix == suffix for name in files)
 
 
+def _only_docbins(files: Members) -> bool:
+    """A DocBin among exported documents is the output of an earlier run."""
+    suffixes = {name.suffix.lower() for name in files}
+    return ".spacy" in suffixes and suffixes.isdisjoint(exports.SUFFIXES)
+
+
 # The first reader whose test accepts the source's files reads them. The last one explains what is supported.
 READERS: list[tuple[Callable[[Members], bool], Reader]] = [
     (exports.is_project, exports.read_project),
     (has_suffix(".ann"), brat.read),
-    (has_suffix(".spacy"), docbin.read),
+    (_only_docbins, docbin.read),
     (lambda files: True, exports.read_documents),
 ]
 

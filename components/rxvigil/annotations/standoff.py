@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, TypedDict
@@ -18,6 +19,7 @@ class TextBound(TypedDict):
     label: str
     fragments: list[list[int]]
     layer: NotRequired[str]
+    original_label: NotRequired[str]
 
 
 class Link(TypedDict):
@@ -27,6 +29,7 @@ class Link(TypedDict):
     label: str
     arguments: list[list[str]]
     layer: NotRequired[str]
+    original_label: NotRequired[str]
 
 
 class Remark(TypedDict):
@@ -69,12 +72,12 @@ KINDS = ("spans", "relations", "events", "equivalences", "attributes", "normalis
 class Reading:
     """What to take from a source that offers a choice. Readers count in `notices` what the user should know."""
 
-    annotators: tuple[str, ...] = ()
+    annotators: Sequence[str] = ()
     every_annotator: bool = False
     curated: bool = False
     unfinished: bool = False
-    layers: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
+    layers: Sequence[str] = ()
+    features: Sequence[str] = ()
     typesystem: Path | None = None
     notices: Counter[str] = field(default_factory=Counter)
 

@@ -1,6 +1,7 @@
 """Which files of an export to read: a project's curated or annotated versions, or loose documents."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -15,6 +16,7 @@ CURATOR = "CURATION_USER"
 NOT_ANNOTATORS = ("INITIAL_CAS", "CORRECTION_USER", "project")
 FOLDERS = ("annotation", "curation", "annotation_ser", "curation_ser")
 SUFFIXES = (".xmi", ".json", ".tsv", ".zip")
+RANDOM_NAME = re.compile(r"(?:webanno|inception).*\d.*")  # of an inner zip, in older exports
 EXPORT_AGAIN = (
     "In INCEpTION, open Settings > Export > Backup export, and choose UIMA CAS XMI or UIMA CAS JSON "
     "as the secondary format."
@@ -91,30 +93,33 @@ def _is_version(name: PurePosixPath) -> bool:
 
 
 def is_project(files: Members) -> bool:
-    """A backup has a manifest; an export of curated documents has only its folders."""
+    """A backup has a manifest. An export of curated documents has only folders, named as the uploaded files were."""
     return any(
-        _is_manifest(name) or (_is_version(name) and name.suffix.lower() in (*SUFFIXES, ".ser")) for name in files
-    )
+        _is_version(name)
+        and name.suffix.lower() in (*SUFFIXES, ".ser")
+        and (name.parent.suffix or name.stem == CURATOR)
+        for name in files
+    ) or any(map(_is_manifest, files))
 
 
-def _finished(files: Members) -> set[tuple[str, str]] | None:
-    """Each document and annotator whose work is finished, or None where the export does not say."""
+def _unfinished(files: Members) -> set[tuple[str, str]]:
+    """Each document and annotator whose work the manifest does not mark finished."""
     manifests = [file for name, file in files.items() if _is_manifest(name)]
     if len(manifests) > 1:
         raise RxvigilError(f"{manifests[1].place}: this is a second project. Convert one project at a time.")
     if not manifests:
-        return None
+        return set()
     content = manifests[0].text()
     try:
         project = json.loads(content)
-        curated = {(d["name"], CURATOR) for d in project["source_documents"] if d["state"] == "CURATION_FINISHED"}
-        return curated | {(d["name"], d["user"]) for d in project["annotation_documents"] if d["state"] == "FINISHED"}
+        curated = {(d["name"], CURATOR) for d in project["source_documents"] if d["state"] != "CURATION_FINISHED"}
+        return curated | {(d["name"], d["user"]) for d in project["annotation_documents"] if d["state"] != "FINISHED"}
     except (ValueError, KeyError, TypeError):
         raise RxvigilError(f"{manifests[0].place}: this is not a whole project description. Export again.") from None
 
 
 def _versions(files: Members, reading: Reading) -> dict[str, list[_Version]]:
-    finished = _finished(files)
+    unfinished = _unfinished(files)
     versions: dict[str, list[_Version]] = defaultdict(list)
     stored = set()
     for name in filter(_is_version, files):
@@ -123,10 +128,10 @@ def _versions(files: Members, reading: Reading) -> dict[str, list[_Version]]:
             stored.add((document, name.stem))
         for own, container in _unpacked(name, files):
             annotator = CURATOR if folder == "curation" else own.stem
-            if name.suffix == ".zip" and folder != "curation" and not name.stem.endswith("export"):
-                annotator = name.stem  # only older exports give their inner zips random names
+            if name.suffix == ".zip" and folder != "curation" and not RANDOM_NAME.fullmatch(name.stem):
+                annotator = name.stem
             if annotator not in NOT_ANNOTATORS:
-                done = finished is None or (document, annotator) in finished
+                done = (document, annotator) not in unfinished
                 versions[document].append(_Version(annotator, done, own, container))
     readable = {(document, version.annotator) for document, own in versions.items() for version in own}
     reading.notices[f"versions left out, being only in INCEpTION's internal format. {EXPORT_AGAIN}"] += len(
@@ -135,8 +140,12 @@ def _versions(files: Members, reading: Reading) -> dict[str, list[_Version]]:
     return versions
 
 
+def _chooses(reading: Reading) -> bool:
+    return bool(reading.annotators or reading.every_annotator or reading.curated)
+
+
 def _wanted(versions: list[_Version], reading: Reading) -> list[_Version]:
-    if reading.annotators or reading.every_annotator or reading.curated:
+    if _chooses(reading):
         return [
             version
             for version in versions
@@ -164,7 +173,7 @@ def read_project(source: Path, files: Members, reading: Reading) -> list[Annotat
     reading.notices["documents left out, having no version to read"] += len(uploads.keys() - wanted.keys())
     documents = []
     for document, versions in wanted.items():
-        if not (reading.annotators or reading.every_annotator or reading.curated):
+        if not _chooses(reading):
             versions = _best(versions)
             others = len(wanted[document]) - len(versions)
             reading.notices["versions left out for a curated or finished one (see --all-annotators)"] += others

@@ -1,0 +1,121 @@
+"""The things that annotators can agree on, and their alignment into units."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rxvigil.annotations.standoff import Standoff, TextBound
+
+
+class Anchor(NamedTuple):
+    """Where a span is. `which` tells stacked spans apart, or names an attribute."""
+
+    fragments: tuple[tuple[int, int], ...]
+    which: str = ""
+
+
+Place = tuple[Anchor, ...]
+Marks = dict[Place, list[str]]  # one annotator's labels at each place
+Unit = tuple[Place, list[str | None]]  # each annotator's label, None for no annotation
+
+
+def _anchor(span: TextBound, text: str) -> Anchor:
+    """Blanks at the edges of a span, or between its fragments, are no disagreement."""
+    fragments: list[tuple[int, int]] = []
+    for start, end in sorted(span["fragments"]):
+        if fragments and not text[fragments[-1][1] : start].strip():
+            before = fragments.pop()
+            start, end = before[0], max(end, before[1])
+        if words := (covered := text[start:end]).strip():
+            start += len(covered) - len(covered.lstrip())
+            end = start + len(words)
+        fragments.append((start, end))
+    return Anchor(tuple(fragments))
+
+
+def _entities(standoff: Standoff, anchors: dict[str, Anchor]) -> Iterator[tuple[Place, str]]:
+    return (((anchors[span["id"]],), span["label"]) for span in standoff["spans"])
+
+
+def _relations(standoff: Standoff, ends: dict[str, Anchor]) -> Iterator[tuple[Place, str]]:
+    """An event counts as a relation from its trigger to each argument."""
+    for link in standoff["relations"]:
+        arguments = link["arguments"]
+        ids = [id_ for _, id_ in (arguments[::-1] if arguments[0][0] == "Arg2" else arguments)]
+        if all(id_ in ends for id_ in ids):
+            yield tuple(ends[id_] for id_ in ids), link["label"]
+    for link in standoff["events"]:
+        for role, id_ in link["arguments"][1:]:
+            if link["id"] in ends and id_ in ends:
+                yield (ends[link["id"]], ends[id_]), role.rstrip("0123456789") or role  # brat numbers repeated roles
+    for link in standoff["equivalences"]:
+        for pair in pairwise(sorted(ends[id_] for _, id_ in link["arguments"] if id_ in ends)):
+            yield pair, link["label"]
+
+
+def _attributes(standoff: Standoff, ends: dict[str, Anchor], shared: set[Anchor]) -> Iterator[tuple[Place, str]]:
+    """Only on spans that everyone marked, and not the feature that gave the span its label."""
+    labels = {span["id"]: span.get("original_label", span["label"]) for span in standoff["spans"]}
+    for remark in [*standoff["attributes"], *standoff["normalisations"]]:
+        end, value = ends.get(remark["target"]), remark["value"] or "true"
+        if end and end in shared and value != labels.get(remark["target"]):
+            yield (end._replace(which=f"{end.which} {remark['label']}".strip()),), value
+
+
+def _tokens(standoff: Standoff, tokens: Sequence[tuple[int, int]]) -> Iterator[tuple[Place, str]]:
+    """A token under several labels has their set as its value."""
+    starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
+    labels = defaultdict(set)
+    for span in standoff["spans"]:
+        for start, end in span["fragments"]:
+            for i in range(bisect_right(ends, start), bisect_left(starts, end)) if end > start else ():
+                labels[i].add(span["label"])
+    return (((Anchor((tokens[i],)),), " + ".join(sorted(own))) for i, own in labels.items())
+
+
+def marks(text: str, versions: Sequence[Standoff], tokens: Sequence[tuple[int, int]]) -> dict[str, list[Marks]]:
+    """For each level, what each version of one document marks."""
+    anchors = [{span["id"]: _anchor(span, text) for span in version["spans"]} for version in versions]
+    stacked = {anchor for own in anchors for anchor, count in Counter(own.values()).items() if count > 1}
+    all_ends = []
+    for version, own in zip(versions, anchors, strict=True):
+        ends = own | {
+            s["id"]: own[s["id"]]._replace(which=s["label"]) for s in version["spans"] if own[s["id"]] in stacked
+        }
+        triggers = {event["id"]: event["arguments"][0][1] for event in version["events"]}
+        all_ends.append(ends | {event: ends[trigger] for event, trigger in triggers.items() if trigger in ends})
+    shared = set.intersection(*(set(ends.values()) for ends in all_ends))
+    levels: dict[str, list[Marks]] = defaultdict(list)
+    for version, own, ends in zip(versions, anchors, all_ends, strict=True):
+        for level, found in (
+            ("entities", _entities(version, own)),
+            ("tokens", _tokens(version, tokens)),
+            ("relations", _relations(version, ends)),
+            ("attributes", _attributes(version, ends, shared)),
+        ):
+            levels[level].append(by_place := {})
+            for place, label in found:
+                by_place.setdefault(place, []).append(label)
+    return levels
+
+
+def align(versions: Sequence[Marks]) -> list[Unit]:
+    """A unit for each place that anyone marked. Where labels are stacked, like ones are paired first."""
+    units: list[Unit] = []
+    for place in sorted({place for version in versions for place in version}):
+        copies: dict[tuple[str, int], list[str | None]] = defaultdict(lambda: [None] * len(versions))
+        for who, version in enumerate(versions):
+            for label, count in sorted(Counter(version.get(place, ())).items()):
+                for copy in range(count):
+                    copies[label, copy][who] = label
+        rows: list[list[str | None]] = []
+        for row in sorted(copies.values(), key=lambda row: row.count(None)):
+            fitting = (own for own in rows if all(a is None or b is None for a, b in zip(own, row, strict=True)))
+            if None in row and (own := next(fitting, None)):
+                own[:] = [a or b for a, b in zip(own, row, strict=True)]
+            else:
+                rows.append(row)
+        units += [(place, row) for row in rows]
+    return units
