@@ -51,6 +51,7 @@ def write_release(folder, rows, kind="Full_INT", name="Relationship"):
         ("SNOMED:229797004", "TIM"),
         (20050000, "TIM"),
         ("732935002", "UNI"),
+        ("MEAS", "MEAS"),
         *((number, "DEC") for number in ("0.5", "20", "1/2", "500000", "1,000,000", "๒")),
     ],
 )
@@ -143,6 +144,14 @@ def test_the_pipe_maps_reports_and_is_saved_without_the_release(tmp_path):
     spans = nlp(doc).spans
     assert [(span.label_, span.kb_id_) for span in spans["upper_concepts"]] == [("SUB", str(A)), ("ROU", str(B))]
     assert [(span.label_, span.kb_id_) for span in spans["unknown_concepts"]] == [("inactive", str(D))]
+
+
+def test_the_pipelines_own_concepts_map_to_their_labels(nlp):
+    mapper = spacy.blank("en").add_pipe("rxvigil_upper_concepts", config={"spans_key": "concepts"})
+    doc = mapper(nlp("simvastatin 20 mg 1 tab po daily"))
+    labels = [span.label_ for span in doc.spans["concepts"]]
+    assert {"SUB", "ROU", "DEC"} <= set(labels)
+    assert [span.label_ for span in doc.spans["upper_concepts"]] == labels
 
 
 def test_snomeds_own_files(shared, tmp_path):

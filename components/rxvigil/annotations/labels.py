@@ -7,7 +7,7 @@ from pathlib import Path
 from rxvigil.annotations.standoff import Link, Standoff, TextBound, links
 from rxvigil.errors import RxvigilError
 from rxvigil.tables import Column, read_table
-from rxvigil.terminology.snomed import DECIMAL, UPPER, UnknownConceptError, UpperConcepts, concept_id
+from rxvigil.terminology.snomed import UnknownConceptError, UpperConcepts, concept_id
 
 COLUMNS = (
     Column("from", ("source", "old", "old_label", "original", "concept", "concept_id")),
@@ -50,7 +50,7 @@ def _to_upper_concepts(
         try:
             _set_label(span, concepts.label(value))
         except UnknownConceptError as error:
-            if _key(label) in table or (label in (*UPPER.values(), DECIMAL) and not error.concept):
+            if _key(label) in table:
                 continue
             what = f"concept {error.concept} is {error.reason}" if error.concept else "they name no concept or number"
             notices[f"spans keep their label: {what}"] += 1

@@ -25,7 +25,8 @@ class UpperConceptMapper(RulePipe):
     def __call__(self, doc: Doc) -> Doc:
         if self._spans_key and self._spans_key not in doc.spans:
             raise RxvigilError(f'rxvigil_upper_concepts: the Doc has no spans["{self._spans_key}"] to map.')
-        mapped, unmapped = [], []
+        mapped: list[Span] = []
+        unmapped: list[Span] = []
         for span in doc.spans[self._spans_key] if self._spans_key else doc.ents:
             value = span.kb_id_ or span.label_
             try:

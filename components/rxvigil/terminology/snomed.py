@@ -11,7 +11,7 @@ from typing import Self
 from rxvigil.errors import RxvigilError
 from rxvigil.tables import Column, read_table
 
-BUILTIN = Path(__file__).parent / "data" / "snomed_upper.tsv"
+DATA = Path(__file__).parent / "data"
 UPPER = {
     "105590001": "SUB",
     "284009009": "ROU",
@@ -77,7 +77,9 @@ def _as_mapping(overrides: Overrides | None) -> Mapping[str, str]:
 
 @cache
 def _builtin() -> dict[str, str]:
-    return read_overrides(BUILTIN)
+    """The table's own concepts, and those that the pipeline gives its spans."""
+    own = {row.text("snomed"): row.text("label") for row in read_table(DATA / "concept_ids.tsv", ["snomed", "label"])}
+    return {concept: label for concept, label in own.items() if concept} | read_overrides(DATA / "snomed_upper.tsv")
 
 
 def _descend(anchors: dict[str, str], release: Path) -> tuple[dict[str, str], dict[str, str]]:
@@ -119,12 +121,14 @@ class UpperConcepts:
         return cls(*_descend(anchors, Path(release))) if release else cls(_builtin() | anchors, {})
 
     def label(self, value: str | int) -> str:
-        """The label of a concept or a number. Anything else raises `UnknownConceptError`."""
+        """The label of a concept or a number; an upper label is its own. Anything else raises `UnknownConceptError`."""
         value = str(value).strip()
         if label := self.labels.get(_key(value)):
             return label
         if concept := concept_id(value):
             raise UnknownConceptError(concept, self.problems.get(concept, UNKNOWN))
+        if value in (*UPPER.values(), DECIMAL):
+            return value
         if NUMBER.fullmatch(value):
             return DECIMAL
         raise UnknownConceptError(None, UNKNOWN)

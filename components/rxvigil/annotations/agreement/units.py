@@ -95,7 +95,8 @@ def marks(text: str, versions: Sequence[Standoff], tokens: Sequence[tuple[int, i
             ("relations", _relations(version, ends)),
             ("attributes", _attributes(version, ends, shared)),
         ):
-            levels[level].append(by_place := {})
+            by_place: Marks = {}
+            levels[level].append(by_place)
             for place, label in found:
                 by_place.setdefault(place, []).append(label)
     return levels
