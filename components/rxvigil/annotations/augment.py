@@ -39,14 +39,15 @@ def join(first: Passage, separator: str, second: Passage) -> Passage:
 
 
 def augment(passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], random: Random) -> Iterator[Passage]:
-    """One shuffled pass over the passages. Names come from the passages and from `listed`, by label."""
+    """One shuffled pass, with the few passages that label categories twice. Names come from them and from `listed`."""
     names = {label: list(listed[label]) for label in (DRUG, FINDING)}
     for passage in passages:
         for mention in passage.mentions:
             names[mention.label].append(passage.text[mention.start : mention.end])
 
     joined, room = None, 0
-    for passage in random.sample(list(passages), len(passages)):
+    epoch = [*passages, *(passage for passage in passages if passage.sentences)]
+    for passage in random.sample(epoch, len(epoch)):
         if not passage.sentences and random.random() < SWAPPED_PASSAGES:  # a sentence's categories rest on its names
             passage = swap_names(passage, names, random)
         if joined and len(joined.text) + len(passage.text) <= room:

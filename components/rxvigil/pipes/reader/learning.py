@@ -10,9 +10,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from rxvigil.neural import network
+from rxvigil.pipes.facts import KINDS, doc_facts
 from rxvigil.pipes.reader.queries import mention_rows, pair_rows
 from rxvigil.pipes.reader.windows import Window, token_rows
-from rxvigil.record import DRUG, FINDING, FLAGS, STATUSES
+from rxvigil.record import FINDING, FLAGS, STATUSES
 
 TRUE_LINK_WEIGHT = 3.0
 
@@ -73,28 +74,14 @@ def targets(reference: Doc, windows: Sequence[Window], categories: Sequence[str]
     }
 
 
-def _facts(doc: Doc, links: Iterable[Sequence[float]]) -> dict[str, set[tuple]]:
-    places = {span.start: (span.start_char, span.end_char) for span in doc.ents}
-    drugs = [span for span in doc.ents if span.label_ == DRUG]
-    return {
-        "drug": {places[span.start] for span in drugs},
-        "finding": {places[span.start] for span in doc.ents if span.label_ == FINDING},
-        "status": {(places[span.start], span._.status) for span in drugs if span._.status},
-        "action": {(places[span.start], span._.action) for span in drugs if span._.action},
-        "link": {(places[int(drug)], places[int(finding)]) for drug, finding, score in links if score >= 0.5},
-    }
-
-
 def score(examples: Iterable[Example]) -> dict[str, float]:
     """End-to-end precision, recall and F1 on exact spans. Links are the events, where a pipe has chosen them."""
     tallies: defaultdict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
-        doc = example.predicted
-        events = doc._.events
-        links = doc._.links if events is None else [(e["drug"], e["finding"], 1) for e in events]
-        wanted = _facts(example.reference, example.reference._.links or [])
-        for name, found in _facts(doc, links or []).items():
-            tallies[name].score_set(found, wanted[name])
+        found, wanted = doc_facts(example.predicted), doc_facts(example.reference)
+        for kind in KINDS:
+            own = ({fact for fact in facts if fact.kind == kind} for facts in (found, wanted))
+            tallies["link" if kind == "event" else kind].score_set(*own)
     return {
         f"{name}_{kind}": figure
         for name, tally in tallies.items()
