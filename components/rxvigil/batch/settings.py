@@ -13,6 +13,7 @@ from spacy.language import Language
 from rxvigil.batch.sources import walk
 from rxvigil.errors import RxvigilError
 from rxvigil.pipeline import load
+from rxvigil.pipes.codes import add_codes
 
 PACKAGE = Path(__file__).parent.parent
 MOST_NEW_STRINGS = 100_000
@@ -70,6 +71,10 @@ def _load(settings: Settings) -> Language:
     pipe("rxvigil_record")
     for path in settings.terms:
         pipe("rxvigil_terms").add_terms(path)
+    for path in settings.categories:
+        pipe("rxvigil_categories").add_categories(path)
+    for path in settings.codes:
+        add_codes(nlp, path)
     return nlp
 
 

@@ -47,6 +47,12 @@ def extract(
         list[Path] | None,
         typer.Option(help="More drug names: a two-column table or an RxNorm folder. Repeatable."),
     ] = None,
+    codes: Annotated[
+        list[Path] | None, typer.Option(help="A MedDRA, ATC or RxNorm table whose codes to add. Repeatable.")
+    ] = None,
+    categories: Annotated[
+        list[Path] | None, typer.Option(help="A file that defines a further category, or a folder of them. Repeatable.")
+    ] = None,
     id_column: IdColumn = None,
     text_column: TextColumn = None,
     patient_column: PatientColumn = None,
@@ -64,7 +70,7 @@ def extract(
     is_folder = path is not None and (str(output).endswith(("/", os.sep)) or path.is_dir())
     is_parquet = path is not None and not is_folder and path.suffix.lower() == ".parquet"
     target = Output(path, output_format or (Format.parquet if is_parquet else Format.jsonl), is_folder, shard_size)
-    settings = Settings(model, tuple(terms or ()))
+    settings = Settings(model, tuple(terms or ()), tuple(codes or ()), tuple(categories or ()))
     layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
     with reporting_errors(), _tidying_up_when_terminated():
         failures = run(inputs, target, settings, jobs or available_cores(), layout)
