@@ -279,7 +279,7 @@ def _scan_parquet(path: Path, columns: tuple[Column, ...]) -> Iterator[Row]:
                 ]
                 for values in zip(*(array.to_pylist() for array in arrays), strict=True):
                     number += 1
-                    if any(value not in (None, "") for value in values):
+                    if len(found) < len(names) or any(value not in (None, "") for value in values):  # not an empty row
                         yield Row(f"{path}, row {number}", number, absent | dict(zip(found, values, strict=True)))
     except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
         cause = getattr(error, "strerror", None) or "not a Parquet file, or damaged" + f" after row {number}" * bool(

@@ -161,3 +161,11 @@ def test_a_grown_vocabulary_is_dropped_unless_the_pipelines_files_have_changed(t
     assert "5100" not in settings.open_pipeline(chosen).vocab.strings
     terms.write_text("blue mix,aspirin")
     assert ingredients() == ["furosemide"]
+
+
+def test_a_sites_own_codes_and_categories(tmp_path, run):
+    (codes := tmp_path / "atc.csv").write_text("name;code\naspirin;B01AC06\n")
+    (category := tmp_path / "salicylate.toml").write_text('name = "salicylate"\ningredients = ["aspirin"]\n')
+    (record,) = run("-", "--codes", codes, "--categories", category, stdin=NOTE)[1]
+    assert record["medications"][0]["codes"] == [{"system": "atc", "code": "B01AC06", "name": "aspirin"}]
+    assert record["categories"]["salicylate"] >= 0.5

@@ -55,7 +55,7 @@ class ShardFolder(NamedTuple):
         fields = read_json(self.receipt_path(index), *Receipt._fields)
         return Receipt(*(fields[name] for name in Receipt._fields))
 
-    def count(self) -> int:
+    def written(self) -> int:
         """How many shards have been written, whether or not they are still there."""
         names = [*self.path.glob("part-*"), *(self.path / RECEIPTS).glob("[0-9]*.json")]
         numbers = (path.name.removeprefix("part-").partition(".")[0] for path in names)

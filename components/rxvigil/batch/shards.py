@@ -52,7 +52,7 @@ class ShardedRun:
 
     def __init__(self, folder: ShardFolder, size: int) -> None:
         self._folder, self._size = folder, size
-        self._earlier = folder.count()
+        self._earlier = folder.written()
         self._open: deque[_Shard] = deque()
 
     def remaining(self, notes: Iterable[Note | Failure], skip: Callable[[], object]) -> Iterator[Note | Failure]:
@@ -99,7 +99,7 @@ class ShardedRun:
             write_json(self._folder.receipt_path(shard.number), receipt._asdict())
 
     def _list_failures(self) -> int:
-        receipts = map(self._folder.receipt, range(self._folder.count()))
+        receipts = map(self._folder.receipt, range(self._folder.written()))
         failures = (failure for receipt in receipts for failure in receipt.failures)
         count = 0
         with replacing(self._folder.path / FAILED) as scratch, scratch.open("w") as stream:
@@ -142,7 +142,7 @@ def sharded_run(path: Path, output_format: str, size: int, pipeline: dict[str, s
 
 
 def _claim(folder: ShardFolder, manifest: dict[str, Any]) -> None:
-    if not folder.count():  # there is nothing to mix with
+    if not folder.written():  # there is nothing to mix with
         (folder.path / FINISHED).unlink(missing_ok=True)
         write_json(folder.path / MANIFEST, manifest)
         return

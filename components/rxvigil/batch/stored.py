@@ -48,7 +48,7 @@ def _parts(path: Path) -> list[Path]:
     folder = ShardFolder.written_at(path)
     if not folder.is_finished():
         raise RxvigilError(f"{path}: the run has not finished. Run its `rxvigil extract` command again.")
-    indexes = range(folder.count())
+    indexes = range(folder.written())
     if broken := next((folder.part(index) for index in indexes if not folder.is_whole(index)), None):
         raise RxvigilError(f"{broken}: the shard is missing or changed. Run its `rxvigil extract` command again.")
     return [folder.part(index) for index in indexes]

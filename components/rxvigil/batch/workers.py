@@ -97,7 +97,8 @@ def _deal(idle: list[Any], tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
             timeout = None
         else:
             return
-        for pipe in wait(list(busy), timeout):
+        ready: list[Any] = wait(list(busy), timeout)
+        for pipe in ready:
             number, task = busy.pop(pipe)
             try:
                 reply = pipe.recv()
