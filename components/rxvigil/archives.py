@@ -68,6 +68,8 @@ def _zipped(archive: zipfile.ZipFile, place: str) -> Members:
 
 
 def on_disk(path: Path) -> Member:
+    if not path.exists():
+        raise RxvigilError(f"{path}: no such file or folder.")
     return Member(str(path), path.stat().st_size, lambda: path.open("rb"))
 
 
@@ -79,12 +81,10 @@ def inside(member: Member) -> Members:
 @contextmanager
 def members(source: Path) -> Iterator[Members]:
     """Every file under a folder or in a zip, by relative name and in order, or else the one file."""
-    if not source.exists():
-        raise RxvigilError(f"{source}: no such file or folder.")
     if source.is_dir():
         paths = {PurePosixPath(path.relative_to(source).as_posix()): path for path in sorted(source.rglob("*"))}
         yield {name: on_disk(path) for name, path in paths.items() if _visible(name) and path.is_file()}
-    elif source.suffix.lower() == ".zip":
+    elif source.suffix.lower() == ".zip" and source.exists():
         with _unzip(source, str(source)) as archive:
             yield _zipped(archive, str(source))
     else:

@@ -1,5 +1,6 @@
 import csv
 import json
+from collections import Counter
 
 import krippendorff
 import pytest
@@ -17,11 +18,15 @@ BOB += "R1\tCauses Arg2:T9 Arg1:T7\nA1\tStatus T7 active\n"
 VALUES = st.sampled_from([None, 1, 2, 3])
 
 
+def tally(units):
+    return Counter(map(tuple, units))
+
+
 def test_alpha_of_krippendorffs_worked_example():
     """Four observers and twelve units, from "Computing Krippendorff's Alpha-Reliability" (2011)."""
     observers = ["123321412...", "1233224125.3", ".3332342251.", "12332441251."]
     units = [[value for value in unit if value != "."] for unit in zip(*observers, strict=True)]
-    assert krippendorff_alpha(units) == pytest.approx(0.743, abs=5e-4)
+    assert krippendorff_alpha(tally(units)) == pytest.approx(0.743, abs=5e-4)
 
 
 @given(st.lists(st.lists(VALUES, min_size=3, max_size=3), min_size=1))
@@ -29,23 +34,25 @@ def test_alpha_agrees_with_the_krippendorff_package(units):
     given_values = [[value for value in unit if value] for unit in units]
     assume(len({value for unit in given_values if len(unit) > 1 for value in unit}) > 1)
     data = [[value or float("nan") for value in observer] for observer in zip(*units, strict=True)]
-    assert krippendorff_alpha(given_values) == pytest.approx(krippendorff.alpha(data, level_of_measurement="nominal"))
+    assert krippendorff_alpha(tally(given_values)) == pytest.approx(
+        krippendorff.alpha(data, level_of_measurement="nominal")
+    )
 
 
 def test_kappa_of_a_two_by_two_table():
     """Observed agreement is 35 of 50, and chance agreement 0.5 * 0.6 + 0.5 * 0.4."""
-    assert cohen_kappa(["yy"] * 20 + ["yn"] * 5 + ["ny"] * 10 + ["nn"] * 15) == pytest.approx(0.4)
+    assert cohen_kappa(tally(["yy"] * 20 + ["yn"] * 5 + ["ny"] * 10 + ["nn"] * 15)) == pytest.approx(0.4)
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1))
 def test_kappa_agrees_with_scikit_learn(pairs):
     metrics = pytest.importorskip("sklearn.metrics")
     assume(len({value for pair in pairs for value in pair}) > 1)
-    assert cohen_kappa(pairs) == pytest.approx(metrics.cohen_kappa_score(*zip(*pairs, strict=True)))
+    assert cohen_kappa(tally(pairs)) == pytest.approx(metrics.cohen_kappa_score(*zip(*pairs, strict=True)))
 
 
 def test_one_value_leaves_the_coefficients_undefined():
-    assert [f(units) for f in (krippendorff_alpha, cohen_kappa) for units in ([], ["aa", "aa"])] == [None] * 4
+    assert [f(tally(units)) for f in (krippendorff_alpha, cohen_kappa) for units in ([], ["aa", "aa"])] == [None] * 4
 
 
 @given(st.lists(st.lists(st.sampled_from("abc"), max_size=4), min_size=2, max_size=4))
@@ -72,7 +79,9 @@ def test_figures_worked_by_hand(work, run):
     (pair,) = levels["entities"]["pairs"]
     assert (pair["kappa"], pair["f1"]) == pytest.approx(((2 / 4 - 4 / 16) / (1 - 4 / 16), 4 / 7))
     assert pair["f1_by_label"] == pytest.approx({"Drug": 2 / 3, "Finding": 2 / 3, "Time": 0})
-    assert (levels["relations"]["units"], levels["relations"]["pairs"][0]["f1"]) == (2, pytest.approx(2 / 3))
+    assert (levels["relations"]["units"], levels["relations"]["pairs"][0]["f1"]) == (12, pytest.approx(2 / 3))
+    # Of the ordered pairs of four spans, both link one, ann links another, and nobody links ten.
+    assert levels["relations"]["alpha"] == pytest.approx(1 - 2 * 23 / (24**2 - 3**2 - 21**2))
     assert json.loads(run("agreement", work, "--json").stdout)["levels"] == levels
 
 

@@ -40,7 +40,7 @@ class Summary:
 
 def _listed(counts: Counter[str]) -> str:
     items = list(counts.items())
-    rest = [f"{sum(count for _, count in items[LISTED:])} of {len(items) - LISTED} other kinds"]
+    rest = [f"{sum(count for _, count in items[LISTED:])} of other kinds"]
     return ", ".join([f"{count} {kind}" for kind, count in items[:LISTED]] + rest * (len(items) > LISTED))
 
 

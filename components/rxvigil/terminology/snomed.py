@@ -1,6 +1,7 @@
 """From a fine-grained SNOMED CT concept to the upper concept that labels it."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ class UnknownConceptError(RxvigilError):
 
 def concept_id(value: str) -> str | None:
     """The id that a value names. A round number such as 500000 is a dose, although it is as long as an id."""
-    match = CONCEPT.fullmatch(value := value.strip())
+    match = CONCEPT.fullmatch(value := unicodedata.normalize("NFKC", value).strip())
     return match[1] if match and not (value.isdigit() and len(value.rstrip("0")) <= 3) else None
 
 

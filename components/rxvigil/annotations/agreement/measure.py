@@ -7,12 +7,10 @@ from typing import TypedDict
 
 import spacy
 
-from rxvigil.annotations.agreement.statistics import cohen_kappa, f1, krippendorff_alpha
+from rxvigil.annotations.agreement.statistics import Tally, cohen_kappa, f1, krippendorff_alpha
 from rxvigil.annotations.agreement.units import Anchor, Unit, align, marks
 from rxvigil.annotations.agreement.versions import Document
 from rxvigil.pipes.tokenizer import Tokenizer
-
-Values = Sequence[str | None]
 
 
 class Pair(TypedDict):
@@ -46,9 +44,12 @@ class Agreement(TypedDict):
     disagreements: list[Disagreement]
 
 
-def _pair(annotators: tuple[str, str], documents: int, units: list[Values]) -> Pair:
-    marked = Counter(label for unit in units for label in unit if label is not None)
-    shared = Counter(first for first, second in units if first is not None and first == second)
+def _pair(annotators: tuple[str, str], documents: int, units: Tally) -> Pair:
+    marked: Counter[str] = Counter()
+    for unit, count in units.items():
+        for label in filter(None, unit):
+            marked[label] += count
+    shared = Counter({label: units[label, label] for label in marked})
     return {
         "annotators": list(annotators),
         "documents": documents,
@@ -76,8 +77,8 @@ def _disagreement(document: Document, level: str, annotators: list[str], unit: U
 def measure(documents: Sequence[Document]) -> Agreement:
     """A pair's figures depend only on those two people's work, on the documents that both did."""
     tokenizer = Tokenizer(spacy.blank("en").vocab)
-    units: dict[str, list[Values]] = defaultdict(list)
-    pair_units: dict[str, dict[tuple[str, str], list[Values]]] = defaultdict(lambda: defaultdict(list))
+    units: dict[str, Tally] = defaultdict(Counter)
+    pair_units: dict[str, dict[tuple[str, str], Tally]] = defaultdict(lambda: defaultdict(Counter))
     pair_documents: Counter[tuple[str, str]] = Counter()
     disagreements = []
     for document in documents:
@@ -87,14 +88,13 @@ def measure(documents: Sequence[Document]) -> Agreement:
         tokens = [(token.idx, token.idx + len(token)) for token in tokenizer(document.text) if not token.is_space]
         for group in dict.fromkeys([tuple(annotators), *pairs]):
             for level, own in marks(document.text, [document.versions[name] for name in group], tokens).items():
-                aligned = align(own)
-                values: list[Values] = [labels for _, labels in aligned]
-                if level == "tokens":
-                    values += [[None] * len(group)] * (len(tokens) - len(aligned))
+                aligned = align(own.versions)
+                values = Counter(tuple(labels) for _, labels in aligned)
+                values[(None,) * len(group)] += own.unmarked
                 if len(group) == 2:
-                    pair_units[level][group[0], group[1]] += values
+                    pair_units[level][group[0], group[1]].update(values)
                 if len(group) == len(annotators):
-                    units[level] += values
+                    units[level].update(values)
                     differing = [unit for unit in aligned if len(set(unit[1])) > 1 and level != "tokens"]
                     disagreements += [_disagreement(document, level, annotators, unit) for unit in differing]
     return {
@@ -102,7 +102,7 @@ def measure(documents: Sequence[Document]) -> Agreement:
         "documents": len(documents),
         "levels": {
             level: {
-                "units": len(own),
+                "units": own.total(),
                 "alpha": krippendorff_alpha(own),
                 "pairs": [
                     _pair(pair, count, pair_units[level][pair]) for pair, count in sorted(pair_documents.items())

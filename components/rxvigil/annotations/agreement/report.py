@@ -19,7 +19,7 @@ def to_text(agreement: Agreement) -> str:
     """Offsets and labels only: a terminal's output often ends in a log."""
     lines = [f"{agreement['documents']} documents; annotators {', '.join(agreement['annotators'])}"]
     for name, level in agreement["levels"].items():
-        if not level["units"]:
+        if all(pair["f1"] is None for pair in level["pairs"]):
             lines += ["", f"{name}: none"]
             continue
         lines += ["", f"{name}: Krippendorff's alpha {_figure(level['alpha'])} over {level['units']} units"]

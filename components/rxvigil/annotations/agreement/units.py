@@ -1,5 +1,6 @@
 """The things that annotators can agree on, and their alignment into units."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,13 @@ class Anchor(NamedTuple):
 Place = tuple[Anchor, ...]
 Marks = dict[Place, list[str]]  # one annotator's labels at each place
 Unit = tuple[Place, list[str | None]]  # each annotator's label, None for no annotation
+
+
+class Marked(NamedTuple):
+    """Each version's marks, and the number of units that all agreed to leave unmarked."""
+
+    versions: list[Marks]
+    unmarked: int
 
 
 def _anchor(span: TextBound, text: str) -> Anchor:
@@ -75,7 +83,15 @@ def _tokens(standoff: Standoff, tokens: Sequence[tuple[int, int]]) -> Iterator[t
     return (((Anchor((tokens[i],)),), " + ".join(sorted(own))) for i, own in labels.items())
 
 
-def marks(text: str, versions: Sequence[Standoff], tokens: Sequence[tuple[int, int]]) -> dict[str, list[Marks]]:
+def _unlinked(text: str, spans: set[Anchor], linked: set[Place]) -> int:
+    """The ordered pairs of spans that start on one line and that nobody linked."""
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    lines = {span: bisect_left(breaks, span.fragments[0][0]) for span in spans}
+    pairs = sum(count * (count - 1) for count in Counter(lines.values()).values())
+    return pairs - sum(source != target and lines[source] == lines[target] for source, target in linked)
+
+
+def marks(text: str, versions: Sequence[Standoff], tokens: Sequence[tuple[int, int]]) -> dict[str, Marked]:
     """For each level, what each version of one document marks."""
     anchors = [{span["id"]: _anchor(span, text) for span in version["spans"]} for version in versions]
     stacked = {anchor for own in anchors for anchor, count in Counter(own.values()).items() if count > 1}
@@ -99,7 +115,12 @@ def marks(text: str, versions: Sequence[Standoff], tokens: Sequence[tuple[int, i
             levels[level].append(by_place)
             for place, label in found:
                 by_place.setdefault(place, []).append(label)
-    return levels
+    places = {level: {place for own in found for place in own} for level, found in levels.items()}
+    unmarked = {
+        "tokens": len(tokens) - len(places["tokens"]),
+        "relations": _unlinked(text, {end for ends in all_ends for end in ends.values()}, places["relations"]),
+    }
+    return {level: Marked(found, unmarked.get(level, 0)) for level, found in levels.items()}
 
 
 def align(versions: Sequence[Marks]) -> list[Unit]:
