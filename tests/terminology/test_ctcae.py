@@ -55,7 +55,7 @@ def test_no_name_belongs_to_two_terms():
 
 def test_the_table_is_ctcae_v5(shared):
     with lzma.open(shared / "reference" / "ctcae_v5.tsv.xz", "rt", encoding="utf-8") as lines:
-        rows = [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)]
+        rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
     published = {
         row["term"].lower(): [grade for grade in range(1, 6) if row[f"grade_{grade}"].strip("- ")]
         for row in rows

@@ -31,6 +31,7 @@ NOTES = {
     "ice cream": ("With HFS she can only hold an ice cream.", set()),
     "saline solution": ("Port flushed with saline solution.", set()),
     "not in use": ("He is not using any cream on his feet.", set()),
+    "never had": ("She has had no prior exposure to capecitabine.", set()),
     "negated": ("No evidence of heart failure.", set()),
     "a negated entity": ("Denies [orthopnea].", set()),
     "hypothetical": ("We discussed the risk of arrhythmia.", set()),

@@ -1,6 +1,5 @@
 """Score each category for each sentence, and so for the note."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,18 +13,20 @@ from rxvigil.pipes.categories.definition import Category, Definition, builtin_de
 from rxvigil.pipes.context.borrowed import BorrowedContext
 from rxvigil.pipes.doctext import sentence_bounds, words
 from rxvigil.pipes.rule_pipe import RulePipe
-from rxvigil.pipes.wordings import Note, Place
+from rxvigil.pipes.wordings import Note, Place, compile_wording
 from rxvigil.record import DRUG, FINDING, FLAGS, CategoryEvidence
 from rxvigil.terminology.names import word_key
 
 # Ways of setting a keyword aside that the context rules leave open, with `@` for the keyword.
-SET_ASIDE = re.compile(
-    r"""(?:\b(?:not|never)|n't)\ (?:(?:yet|been|currently|ever)\ )?(?:us|appl|start|need|tri|requir|receiv|from)\w*\ (?:\w+\ ){0,3}@
-    | \b(?:no\ (?:prior|previous)\ (?:\w+\ (?:to|with)\ )? | nothing\b[^,;]{0,25}\ to\ suggest\ [^,;]{0,30})@
-    | \b(?:(?:can|could|may|might)\ (?:precipitate|signal|trigger|induce|provoke) | (?:occasionally|sometimes|rarely)\ causes
-        | screen(?:ing)?\ for | to\ look\ for | mimick\w+)\ (?:\w+\ ){0,3}@
-    | @\ (?:\w+\ )?(?:was|is)\ (?:never|not)\ (?:required|needed|given|used) | @[ -]na[iï]ve""",
-    re.VERBOSE,
+SET_ASIDE = compile_wording(
+    r"""(?:\b(?:not|never)|n't) (?:(?:yet|been|currently|ever) )?
+    (?:us(?:e|ed|ing)|appl\w+|start\w*|need\w*|tried|requir\w+|receiv\w+|from)
+    (?: (?!(?:for|because|due|despite|after|since|given|with|and|but)\b)\w+){0,3} @
+    |\bno (?:prior|previous) (?:\w+ (?:to|with) )?@|\bnothing\b[^,;]{0,25} to suggest [^,;]{0,30}@
+    |\b(?:(?:can|could|may|might) (?:precipitate|signal|trigger|induce|provoke)|(?:occasionally|sometimes|rarely) causes
+    |screen(?:ing)? for|to look for|mimick\w+) (?:\w+ ){0,3}@
+    |@ (?:\w+ )?(?:was|is) (?:never|not) (?:required|needed|given|used)|@[ -]na[iï]ve""",
+    {},
 )
 PRESENT = 0.5
 NOT_THE_PATIENTS = {"negated", "hypothetical", "family"}

@@ -64,7 +64,7 @@ class Grader(RulePipe):
             if grade := grades.get(i):
                 span._.grade = grade.value
                 add_cue(span, "grade", grade.cue)
-                term = term or self._terms.ctcae.graded_term(note.text[start:end])
+                term = term or self._terms.of_graded(note, (start, end))
             if (outcome := outcomes.get(i)) and not span._.is_hypothetical:
                 span._.outcome, span._.is_resolved = outcome.kind, outcome.kind == "resolved"
                 add_cue(span, "outcome", outcome.cue)

@@ -42,6 +42,13 @@ class TermReader:
                 return None
         return self._widened(note.text, place, free)
 
+    def of_graded(self, note: Note, place: Place) -> str | None:
+        """A grade shows that a mention with no term of its own is a toxicity, so less is asked of its words."""
+        start, end = place
+        rest = self._words["rest"].match(note.text, end)
+        longer = rest and self.ctcae.term(note.text[start : rest.end()], qualified=False)
+        return longer or self.ctcae.graded_term(note.text[start:end])
+
     def is_name(self, note: Note, place: Place) -> bool:
         """Whether these words are a finding's name and no more, so that they may be marked as one."""
         words = note.text[place[0] : place[1]]
