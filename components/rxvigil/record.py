@@ -8,7 +8,6 @@ DRUG, FINDING = "DRUG", "FINDING"
 STATUSES = ("active", "past", "planned", "not_taken", "allergy")
 ACTIONS = ("start", "stop", "hold", "resume", "increase", "decrease")
 FLAGS = ("negated", "uncertain", "hypothetical", "historical", "family")
-CERTAINTIES = ("stated", "suspected")
 OUTCOMES = ("resolved", "improving", "ongoing", "worsening", "fatal")
 LACK_OF_EFFECT = "lack_of_effect"
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")

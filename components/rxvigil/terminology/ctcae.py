@@ -70,7 +70,8 @@ class Ctcae:
         }
 
     def _bag(self, key: str) -> Bag:
-        words, plain, at = key.split(), [], 0
+        words, at = key.split(), 0
+        plain: list[str] = []
         while at < len(words):
             longest = LONGEST_SAME if words[at] in self._phrase_starts else 1
             size = next((n for n in range(longest, 1, -1) if " ".join(words[at : at + n]) in self._same), 1)

@@ -10,45 +10,21 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.errors import RxvigilError
 from rxvigil.pipes.categories.definition import Category, Definition, builtin_definitions, read_definitions
+from rxvigil.pipes.categories.standing import NOT_THE_PATIENTS, entity_flags, worded_flags
 from rxvigil.pipes.context.borrowed import BorrowedContext
 from rxvigil.pipes.doctext import sentence_bounds, words
 from rxvigil.pipes.rule_pipe import RulePipe
-from rxvigil.pipes.wordings import Note, Place, compile_wording
-from rxvigil.record import DRUG, FINDING, FLAGS, CategoryEvidence
+from rxvigil.pipes.wordings import Note, Place
+from rxvigil.record import DRUG, FINDING, CategoryEvidence
 from rxvigil.terminology.names import word_key
 
-# Ways of setting a keyword aside that the context rules leave open, with `@` for the keyword.
-SET_ASIDE = compile_wording(
-    r"""(?:\b(?:not|never)|n't) (?:(?:yet|been|currently|ever) )?
-    (?:us(?:e|ed|ing)|appl\w+|start\w*|need\w*|tried|requir\w+|receiv\w+|from)
-    (?: (?!(?:for|because|due|despite|after|since|given|with|and|but)\b)\w+){0,3} @
-    |\bno (?:prior|previous) (?:\w+ (?:to|with) )?@|\bnothing\b[^,;]{0,25} to suggest [^,;]{0,30}@
-    |\b(?:(?:can|could|may|might) (?:precipitate|signal|trigger|induce|provoke)|(?:occasionally|sometimes|rarely) causes
-    |screen(?:ing)? for|to look for|mimick\w+) (?:\w+ ){0,3}@
-    |@ (?:\w+ )?(?:was|is) (?:never|not) (?:required|needed|given|used)|@[ -]na[iï]ve""",
-    {},
-)
 PRESENT = 0.5
-NOT_THE_PATIENTS = {"negated", "hypothetical", "family"}
-STATUS_FLAGS = {
-    "planned": {"hypothetical"},
-    "not_taken": {"negated"},
-    "past": {"historical"},
-    "allergy": {"historical"},
-}
 
 
 class Hit(NamedTuple):
     category: str
     place: Place
     cue: Place
-
-
-def _flags(span: Span) -> set[str]:
-    if span._.status:
-        # A drug that this note holds or stops is no history yet.
-        return set() if span._.action and span._.status == "past" else STATUS_FLAGS.get(span._.status, set())
-    return {flag for flag in FLAGS if span._.get(f"is_{flag}")}
 
 
 class Entities:
@@ -99,11 +75,11 @@ class Categoriser(RulePipe):
         """The flags of each place: those of the entity there, or else what the context rules say of it."""
         flags, unread = {}, []
         for place in sorted(places):
-            spans = entities.touching(*place)
-            if SET_ASIDE.search(note.marked(*place)):
-                flags[place] = {"negated"}
-            elif spans and (spans[0]._.status or self._context.is_shared):
-                flags[place] = _flags(spans[0])
+            span = next(iter(entities.touching(*place)), None)
+            if (worded := worded_flags(note.marked(*place), span)) is not None:
+                flags[place] = worded
+            elif span and (span._.status or self._context.is_shared):
+                flags[place] = entity_flags(span)
             else:
                 unread.append(place)
         if unread:
@@ -143,7 +119,7 @@ class Categoriser(RulePipe):
             for category, probability in probabilities.items():
                 if category in scores and (key := (sentence, category)) not in evidence and key not in ruled_out:
                     spans = entities.touching(*sentence) if probability >= self.threshold else []
-                    historical = bool(spans) and all("historical" in _flags(span) for span in spans)
+                    historical = bool(spans) and all("historical" in entity_flags(span) for span in spans)
                     add(*key, None, self._rescaled(probability), historical)
         doc.cats = {**doc.cats, **scores}
         doc._.category_evidence = [evidence[key] for key in sorted(evidence)]

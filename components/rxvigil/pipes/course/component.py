@@ -212,7 +212,7 @@ class CourseReader(RulePipe):
         answer("rechallenge", *self._rechallenge(story.note, event))
         answer("admission", *self._admission(story, event))
         course["onset"] = self._onset(story.note, (event.finding.start_char, event.finding.end_char), event.passage)
-        return course  # type: ignore[no-any-return]
+        return course
 
     def __call__(self, doc: Doc) -> Doc:
         mentions = {span.start: span for span in doc.ents if span.label_ in (DRUG, FINDING)}

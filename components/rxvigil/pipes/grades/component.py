@@ -35,7 +35,7 @@ class Grader(RulePipe):
         self._unmarked, self._links = Wordings(rules, "unmarked"), Wordings(rules, "links")
         self._grades, self._outcomes = GradeReader(rules, self._terms.ctcae), OutcomeReader(rules)
 
-    def _mark(self, doc: Doc, spans: Sequence[Span]) -> None:
+    def _mark(self, doc: Doc, spans: list[Span]) -> None:
         doc.set_ents(spans, default="unmodified")
         for span, cues in zip(spans, self._context(doc, [(s.start_char, s.end_char) for s in spans]), strict=True):
             for flag, cue in cues.items():

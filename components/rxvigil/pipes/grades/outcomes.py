@@ -69,7 +69,7 @@ class OutcomeReader:
 
     def __call__(self, findings: Findings) -> dict[int, Outcome]:
         """The last word on each finding stands: `resolved, but then came back`."""
-        outcomes = {}
+        outcomes: dict[int, Outcome] = {}
         for start, end in self._stretches(findings):
             for cue in self._cue.finditer(findings.note.text, start, end):
                 earliest = max(start, cue.start() - LOOK_BACK)
