@@ -32,6 +32,7 @@ GRADES = {
     "a table": ("Toxicity\tGrade\n[Nausea]\t1\n[Rash]\t0\n[Cough]\t2\n\n[Vomiting] 3.", [1, None, 2, None]),
     "a count": ("[Vomiting] 3 times.", [None]),
     "a bound": ("No [rash] above grade 1.", [None]),
+    "by the scale's name": ("[Rash], CTCAE 2. [Cough], CTCAE 5.0.", [2, None]),
     "a goal": ("Hold until the [rash] improves to grade 1.", [None]),
     "another noun's": ("[Nausea], grade 2 sclerosis.", [None]),
     "a tumour": ("grade 3 [ductal carcinoma] with [ascites]", [None, None]),
@@ -80,6 +81,10 @@ UNMARKED = {
     "before a grade": ("Has nail lifting, grade one.", [("nail lifting", "nail loss", 1, False)]),
     "a result": ("ANC 0.4, G4.", [("ANC 0.4", "neutrophil count decreased", 4, False)]),
     "a valve": ("Echo: mild TR.", [("TR", "tricuspid valve disease", None, False)]),
+    "the rest of a list": (
+        "G3 [n/v]/d",
+        [("n", "nausea", 3, False), ("v", "vomiting", 3, False), ("d", "diarrhea", 3, False)],
+    ),
     "a plain word": ("We rate it as grade 2.", []),
     "a list is parted": (
         "Denies [nausea/vomiting]",

@@ -54,6 +54,8 @@ def _candidates(note: Note, markers: Iterable[re.Match[str]], words: Wordings) -
         if before := words["before_grade"].search(text, earliest, marker.start()):
             start, end = before.span(1)
             yield [(first, end) for first in (start, *(gap.end() for gap in GAP.finditer(text, start, end)))]
+    for run in words["letter_run"].finditer(text):
+        yield from ([(at, at + 1)] for at in range(run.start(), run.end(), 2))
     for short in words["abbreviated"].finditer(note.exact):
         if words["degree"].search(text, max(short.start() - LOOK_BACK, 0), short.start()):
             yield [short.span()]

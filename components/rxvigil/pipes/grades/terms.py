@@ -52,8 +52,10 @@ class TermReader:
     def is_name(self, note: Note, place: Place) -> bool:
         """Whether these words are a finding's name and no more, so that they may be marked as one."""
         words = note.text[place[0] : place[1]]
+        if words in self._letters:
+            return bool(self(note, place, place))
         if len(words) <= LONGEST_ABBREVIATION and not note.exact[place[0] : place[1]].isupper():
             return False
         if self._words["no_name"].search(words) or self.ctcae.means_other(words, note.marked(*place)):
             return False
-        return bool(self.ctcae.term(words, qualified=False) or self._words["whole_letter_list"].fullmatch(words))
+        return bool(self.ctcae.term(words, qualified=False))
