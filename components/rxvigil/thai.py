@@ -16,7 +16,8 @@ _END = r"(?:prn)?(?:[qx](?=\ ?\d))?(?![a-z])"
 # The first of several abbreviations typed as one word: the `o` of `opc`, the `tab` of `tabpohs`.
 RUN_TOGETHER = rf"""(?=[tcmposibqahxTCMPOSIBQAHX])(?i:
     (?: (?:tabs?|caps?|m[gl])(?={_ROUTE}?{_RATE}?{_MEAL}?{_END}) | {_ROUTE}(?={_RATE}?{_MEAL}?{_END})
-      | (?<=\d)x(?=(?:{_RATE}|{_MEAL}){_MEAL}?{_END}) | {_RATE}(?={_MEAL}?{_END}) | (?:[ap]c|hs|prn)(?={_END}) )(?=[a-z])(?!s\b))"""
+      | (?<=\d)x(?=(?:{_RATE}|{_MEAL}){_MEAL}?{_END})
+      | {_RATE}(?={_MEAL}?{_END}) | (?:[ap]c|hs|prn)(?={_END}) )(?=[a-z])(?!s\b))"""
 
 _ORDER_WORD = rf"(?:{_ROUTE}?(?:{_RATE}|{_MEAL}|prn)|{_ROUTE})(?![a-z])"
 _TIMES = r"\ ?[x*×]\ ?[1-6๑-๖](?!\d|[.,/]\d|[ -]?(?:[cm]m|m[cg]|inch|in\b|day|d\b|week|wk|month|dose|x\ ?\d+\ ?[cm]m))"
@@ -31,7 +32,7 @@ ORDER_MARK = re.compile(
     | (?<![\dp-])(?<!para\ )(?<!\bp\ )\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
     | (?<![\d-])\d\d?-\d\d?-\d\d?\ ?(?:u|units?|sc|[ap]c)\b
     | \d\ ?(?:(?<!\d\d)nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b
-    | (?<=[a-z])\(\d[\d./]*\)\ ?\d
+    | (?<=[a-z])\(\d[\d./]*\)\ ?\d | \d(?-i:u)/\d+\ ?ml
     | (?<![a-z/.'])o\ ?(?:{_RATE}|{_MEAL}|prn|stat|q\ ?\d+\ ?h?r?)(?![a-z]))""",
     re.VERBOSE | re.IGNORECASE,
 )

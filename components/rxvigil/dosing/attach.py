@@ -1,13 +1,15 @@
 """Give each drug the phrases that speak of it."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rxvigil.dosing.compose import DOSING, Reading, compose
+from rxvigil.dosing.compose import DOSING, Composer, Reading, compose
+from rxvigil.dosing.compose_order import OrderComposer
 from rxvigil.dosing.lexer import Atom, Lexer
+from rxvigil.dosing.order_phrases import to_order_phrases
 from rxvigil.dosing.phrases import to_phrases
 from rxvigil.dosing.reach import DIRECTIONS, SEPARATORS, has, reach
 
@@ -28,6 +30,7 @@ BEFORE_NAME = {
     ),
     *("of", "modifier", "course", "occasion", "a", "dash"),
 }
+LEAD_IN_ORDER = {"change", "pause", "glue", "modifier", "occasion", "usual_route", "colon"}
 MOST_SENTENCES_AFTER = 6
 
 
@@ -56,24 +59,27 @@ class Statement:
     after: list[Atom] = field(default_factory=list)
 
 
+def _run_start(phrases: Sequence[Atom], kinds: Container[str]) -> int:
+    """Where the run of these kinds begins that ends the phrases."""
+    first = len(phrases)
+    while first and phrases[first - 1].kind in kinds:
+        first -= 1
+    return first
+
+
 def _take_verb(phrases: list[Atom], statement: Statement, previous: Statement | None) -> None:
     """An order's dosing follows its name. Only a route or a percentage may come first: `พ่น Ventolin`, `1% HC`."""
-    first = len(phrases)
-    while first and phrases[first - 1].kind in ("usual_route", "route", "site", "modifier"):
+    statement.lead = phrases[_run_start(phrases, LEAD_IN_ORDER) :]
+    first = _run_start(phrases, {"usual_route", "route", "site", "modifier", "glue"})
+    earlier, run = phrases[:first], phrases[first:]
+    if has(earlier[-1:], "amount") and earlier[-1].value.unit == "%" and not run:
         first -= 1
-    if first and phrases[first - 1].kind == "amount" and phrases[first - 1].value.unit == "%":
-        first -= 1
-    if (
-        not previous
-        or has(phrases[first:], "amount")
-        or has(phrases[:first][-2:], *SEPARATORS, "word", "glue")
-        or has(phrases[:first], "route")
-    ):
-        statement.before = phrases[first:]
-        del phrases[first:]
-    statement.lead = phrases[-4:]
-    while previous and phrases and phrases[-1].kind in ("change", "pause", "glue", "modifier", "occasion"):
-        phrases.pop()
+    elif previous and not has(earlier[-1:], *SEPARATORS):
+        # Nothing parts the run from the drug before, which keeps it unless it is a verb that it has no need of.
+        is_spare = has(earlier, "route", "usual_route") or (not earlier and has(run[:1], "glue"))
+        first = first if is_spare and has(run, "usual_route") else len(phrases)
+    statement.before = phrases[first:]
+    del phrases[first:]
 
 
 def _take_before(phrases: list[Atom], statement: Statement, previous: Statement | None) -> None:
@@ -81,9 +87,7 @@ def _take_before(phrases: list[Atom], statement: Statement, previous: Statement 
     if statement.order and not has(phrases[-1:], "of"):
         _take_verb(phrases, statement, previous)
         return
-    first = len(phrases)
-    while first and phrases[first - 1].kind in BEFORE_NAME:
-        first -= 1
+    first = _run_start(phrases, BEFORE_NAME)
     run = phrases[first:]
     amounts = [i for i, phrase in enumerate(run) if phrase.kind in ("amount", "bare")]
     leads_on = has(run[amounts[-1] :] if amounts else run, "of")
@@ -158,7 +162,7 @@ class Grammar:
         self._lexer = lexer
 
     def _phrases(self, text: str, start: int, end: int, order: bool) -> list[Atom]:
-        return to_phrases(self._lexer(text, start, end, order=order), order=order)
+        return (to_order_phrases if order else to_phrases)(self._lexer(text, start, end, order=order))
 
     def _sentence(self, text: str, sentence: Sentence, drugs: Sequence[Drug]) -> list[Statement]:
         start, end, _, order = sentence
@@ -206,7 +210,7 @@ class Grammar:
                 following = sentences[home + 1 : min(stop, home + 1 + MOST_SENTENCES_AFTER)]
                 block = next((i for i, sentence in enumerate(following) if sentence.opens_item), len(following))
                 self._carry_on(text, statements[-1], following[:block])
-            readings += [
-                compose(text, s.drug.ingredients, s.lead, s.before, s.after, order=s.order) for s in statements
-            ]
+            for statement in statements:
+                composer = (OrderComposer if statement.order else Composer)(text, statement.drug.ingredients)
+                readings.append(compose(composer, statement.lead, statement.before, statement.after))
         return readings

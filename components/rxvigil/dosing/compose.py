@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rxvigil.dosing.lexer import Atom
-from rxvigil.dosing.phrases import MOST_TIMES_A_DAY, Amount, Rate, counted_as
-from rxvigil.dosing.steps import UNTIMED_MEALS, Step, finish, name_meals, set_rate
+from rxvigil.dosing.phrases import Amount, Rate, counted_as
+from rxvigil.dosing.steps import Step, finish, set_rate
 from rxvigil.record import WEEKDAYS, Dosing, Quantity, empty_dosing, excerpt
 
 NOTHING = Atom("", None, 0, 0)
@@ -32,8 +32,7 @@ class Unreadable(Exception):
 class Composer:
     text: str
     ingredients: Sequence[str]
-    changing: bool
-    order: bool = False  # it is written in the Thai manner
+    changing: bool = False
     result: Dosing = field(default_factory=empty_dosing)
     steps: list[Step] = field(default_factory=lambda: [Step(1)])
     joiners: set[str] = field(default_factory=set)  # the joining words since the last phrase
@@ -42,7 +41,6 @@ class Composer:
     following: Sequence[Atom] = ()
     before_name: bool = False
     in_previous: bool = False
-    usual: str | None = None  # the route that a verb suggests, unless one is named
     pattern: list[Step] = field(default_factory=list)  # the dosages of a `12-0-8`
     accepted: list[Atom] = field(default_factory=list)
 
@@ -53,7 +51,7 @@ class Composer:
     @property
     def is_change(self) -> bool:
         """Whether the phrase at hand is what the dosing is changed to."""
-        return "to" in self.joiners and (self.changing or self.order or "change" in self.joiners)
+        return "to" in self.joiners and (self.changing or "change" in self.joiners)
 
     @property
     def is_increment(self) -> bool:
@@ -63,6 +61,10 @@ class Composer:
     @property
     def is_insulin(self) -> bool:
         return any(name.startswith("insulin") for name in self.ingredients)
+
+    @property
+    def is_for_the_eye(self) -> bool:
+        return self.result["form"] == "drops" or self.result["route"] == "ophthalmic"
 
     def open_step(self, *, later: bool) -> None:
         self.steps.append(Step(self.step.dosage["sequence"] + later))
@@ -94,9 +96,7 @@ class Composer:
                 self.replace_dose(taken or step.measured or step.counted)
         elif step.is_timed and self.joiners & {"and", "comma", "semicolon"} and (taken or self.has_own_timing(step)):
             self.open_step(later=bool(step.dosage["cycle_days"] == [1]))
-        elif taken and step.dosage["when"] and self.comes_next("timing"):
-            self.open_step(later=False)
-        elif self.order and taken and self.is_another_time(step):
+        elif taken and self.is_another_time(step):
             self.open_step(later=False)
         elif taken and taken[:2] == amount[:2]:
             return False
@@ -111,17 +111,13 @@ class Composer:
         return bool(step.dosage["when"] or step.dosage["days"]) and self.comes_next("timing", "days", "other_days")
 
     def is_another_time(self, step: Step) -> bool:
-        """Whether an order goes on to other days or hours: `1x1 o ac จ-ศ 2x1 o ac ส-อา`."""
-        kinds = {phrase.kind for phrase in self.following}
-        return bool(
-            ("days" in kinds and (step.dosage["days"] or "except" in self.joiners))
-            or (step.dosage["when"] and "timing" in kinds)
-            or (step.dosage["days"] and "other_days" in kinds)
-        )
+        return bool(step.dosage["when"]) and self.comes_next("timing")
 
     def replace_dose(self, old: Amount | None) -> None:
         if old and len(old.values) == 1:
             self.result["previous_dose"] = {"value": old.values[0], "unit": old.unit}
+        if len(self.steps) == 1:
+            self.accepted = [p for p in self.accepted if p.kind not in ("dose_times", "rate", "timing", "days")]
         kept = self.step.measured if old and old.counted else None
         self.steps[-1] = Step(self.step.dosage["sequence"], measured=kept)
 
@@ -136,12 +132,6 @@ class Composer:
         if self.is_increment and not self.step.dosage["duration"]:
             raise Unreadable
         values = amount.values
-        if self.order and self.is_insulin and amount.span == "dash" and values[0] > values[1]:
-            self.day_pattern(amount)  # `20-10 u`: morning and evening
-            return
-        if self.order and amount.counted and self.step.counted and values[0] >= MOST_TABLETS and not amount.span:
-            self.result["quantity"] = self.result["quantity"] or {"value": values[0], "unit": amount.unit}
-            return
         if amount.span and not amount.counted:
             combination = len(self.ingredients) > 1 or values[0] > values[1] or values[1] > 10 * values[0]
             if amount.span == "dash" and combination:
@@ -168,14 +158,11 @@ class Composer:
         amount = amount._replace(counted=counted)
         if self.make_room(amount):
             self.result["form"] = self.result["form"] or amount.form
-            self.usual = self.usual or amount.route
-            self.step.times_lead |= bool(self.step.dosage["when"] or self.step.dosage["days"])
             if counted:
                 self.step.counted = amount
             else:
                 self.step.measured = amount
                 self.step.given |= self.before_name and not self.comes_next("counted")
-                self.step.given |= "each_time" in self.joiners
 
     def is_reduction(self, values: list[float]) -> bool:
         """Whether a percentage is the size of a change, as in `reduce paclitaxel 20%`, and not a cream's strength."""
@@ -192,18 +179,6 @@ class Composer:
         self.duration(value[0])
         self.step.dosage["cycle_length"] = value[1]
 
-    def dose_times(self, value: tuple[Amount, Rate]) -> None:
-        amount, rate = value
-        if max(amount.values) > MOST_TABLETS or (self.is_insulin and not amount.unit):
-            amount = amount._replace(counted=False)  # `500x2`
-        self.amount(amount)
-        self.rate(rate)
-        self.step.loosely_daily = True
-
-    def per_period(self, rate: Rate) -> None:
-        self.rate(rate)
-        self.step.loosely_daily = self.step.amount_per_day = rate == DAILY
-
     def bare(self, amount: Amount) -> None:
         """A number with no unit: a count of tablets, or an amount, as its place suggests."""
         values, step = amount.values, self.step
@@ -211,9 +186,7 @@ class Composer:
         spelt = self.text[self.current.start].isalpha() or "/" in self.text[self.current.start : self.current.end]
         small = max(values) <= MOST_TABLETS and all(value * 4 == int(value * 4) for value in values)
         sized = bool(self.result["strength"] or any(s.measured for s in self.steps))
-        if self.order and self.is_named_strength(amount):
-            self.set_strength(amount)
-        elif len(values) > 1 and not amount.span:
+        if len(values) > 1 and not amount.span:
             self.slashed(amount, timed=timed)
         elif self.before_name and not self.comes_next("of"):
             if small:
@@ -243,21 +216,6 @@ class Composer:
         else:
             self.amount(amount)
 
-    def is_named_strength(self, amount: Amount) -> bool:
-        """Whether a number is an order's strength: in brackets (`Amlo (5)`), or with the dose after it."""
-        opens = not (self.step.measured or self.step.counted or amount.span or self.before_name)
-        if (
-            not opens
-            or (self.result["strength"] and not self.is_change)
-            or (self.is_insulin and amount.values in INSULIN_MIXES)
-        ):
-            return False
-        bracketed = "open" in self.joiners and not self.step.is_timed
-        dosed = self.comes_next("dose_times", "day_pattern") or (
-            self.comes_next("amount") and self.following[0].kind == "amount" and self.following[0].value.counted
-        )
-        return bracketed or dosed
-
     def slashed(self, amount: Amount, *, timed: bool) -> None:
         """`20/25` with no unit is the strength of a combination, unless it is a date or an insulin's mix."""
         if amount.values in INSULIN_MIXES and self.is_insulin:
@@ -271,9 +229,8 @@ class Composer:
     def day_pattern(self, amount: Amount) -> None:
         """`12-0-8`: the doses of morning, noon and evening."""
         values = amount.values
-        plausible = (
-            self.is_insulin or amount.unit == "U" or 0 in values or max(values) <= 3
-        )  # not a date, nor Ortho-Novum 7-7-7
+        # Not a date, nor Ortho-Novum 7-7-7.
+        plausible = self.is_insulin or amount.unit == "U" or 0 in values or max(values) <= 3
         if self.step.counted or not plausible or not 0 < max(values) <= 200:
             raise Unreadable
         if self.step.measured:
@@ -288,57 +245,32 @@ class Composer:
     def rate(self, rate: Rate) -> None:
         if self.is_increment or (self.result["change_by"] and not (self.step.measured or self.step.counted)):
             raise Unreadable  # `going up weekly`, `by 10 mg each week`: the pace of a change
-        if self.order and self.step in self.pattern and _times_a_day(rate) in (1, len(self.pattern)):
-            return  # `12-0-8 bid` says nothing new
         dosage = self.step.dosage
         known = tuple(dosage[name] for name in Rate._fields)  # type: ignore[literal-required]
         days = rate.period * {"d": 1, "wk": 7, "mo": 30}.get(rate.period_unit, 0)
-        if self.order and dosage["frequency"] and not self.is_change and self.refine(Rate(*known), rate):
-            return
         if (dosage["frequency"] or dosage["cycle_days"]) and rate.frequency == 1 and days >= 7 and known != rate:
             dosage["cycle_length"] = {"value": rate.period, "unit": rate.period_unit}
             return
         if dosage["frequency"] and known != rate and not self.is_change:
             if known == (1, None, 1, None, "d") and rate.period_unit in ("h", "d") and days <= 1:
                 self.step.is_total = True  # `900 mg a day, t.i.d.`
-            elif _times_a_day(rate) == _times_a_day(Rate(*known)):
+            elif times_a_day(rate) == times_a_day(Rate(*known)):
                 return
             else:
                 raise Unreadable
         set_rate(dosage, rate)
 
-    def refine(self, known: Rate, rate: Rate) -> bool:
-        """Take in an order's second schedule, if it only says on which days: `1x2 ทุกวัน`, `1x1 วันเว้นวัน`."""
-        if rate == DAILY and _times_a_day(known) >= 1:
-            return True
-        if self.step.loosely_daily and rate.frequency == 1 and _times_a_day(rate) < 1:
-            set_rate(self.step.dosage, rate._replace(frequency=known.frequency))
-        elif self.step.loosely_daily and known == DAILY:
-            self.step.is_total |= self.step.amount_per_day and _times_a_day(rate) > 1
-            set_rate(self.step.dosage, rate)
-        else:
-            return False
-        return True
-
-    def leads_next_dose(self) -> bool:
-        """`เช้า 2 เม็ด เย็น 1 เม็ด`: where an order puts times first, a further time begins the next dosage."""
-        kinds = [p.kind for p in self.following if p.kind in DOSING and p.kind not in ("timing", "days", "usual_route")]
-        return self.order and self.step.times_lead and kinds[:1] in (["amount"], ["bare"], ["dose_times"])
-
     def timing(self, codes: list[str]) -> None:
-        if self.step in self.pattern:
+        if self.step in self.pattern and codes[0].endswith("*"):
             for step in self.pattern:
-                step.dosage["when"] += [code[:-1] for code in codes if code[:-1] in UNTIMED_MEALS and code[-1] == "*"]
-            if self.order or codes[0].endswith("*"):
-                return
+                step.dosage["when"].append(codes[0].rstrip("*"))
+            return
         if "it" in self.joiners and "to" not in self.joiners and codes[0] in ("MORN", "AFT", "EVE"):
             return  # `this morning` happens once
         step = self.step
         extra = step.dosage["frequency"] and not step.dosage["when"] and codes[0] in ("HS", "NIGHT")
         leads = (step.counted or step.measured) and step.dosage["when"] and self.comes_next("amount")
-        if self.leads_next_dose():
-            self.open_step(later=False)
-        elif (extra and "and" in self.joiners) or (leads and self.joiners & {"and", "comma"}):
+        if (extra and "and" in self.joiners) or (leads and self.joiners & {"and", "comma"}):
             self.open_step(later=False)  # `t.i.d. and at bedtime`; `morning 20 units, evening 10 units`
             self.step.repeats = not leads
         self.step.each_meal |= any(code.endswith("*") for code in codes)
@@ -348,8 +280,6 @@ class Composer:
     def days(self, days: list[str]) -> None:
         if self.joiners == {"to"} and not self.changing:
             return  # `through Sunday`
-        if self.leads_next_dose():
-            self.open_step(later=False)
         self.step.dosage["days"] = [day for day in WEEKDAYS if day in days or day in self.step.dosage["days"]]
 
     def except_days(self, days: list[str]) -> None:
@@ -368,42 +298,17 @@ class Composer:
 
     def time(self, length: tuple[float, float | None, str] | None) -> None:
         """`once a day 30 days` has a duration; `30 minutes before meals` and `2 days ago` have none."""
-        if not length or length[2] in ("min", "h") or not self.last:
-            return
-        in_order = (
-            self.order and not self.step.dosage["duration"] and self.joiners <= {"open", "close", "comma", "glue"}
-        )
-        if in_order or (self.last.kind == "rate" and not self.joiners):
+        if length and length[2] not in ("min", "h") and self.last and self.is_bare_duration(self.last):
+            self.current = self.current._replace(kind="duration")
             self.duration(length)
-            self.accepted.append(self.current._replace(kind="duration"))
+
+    def is_bare_duration(self, last: Atom) -> bool:
+        return last.kind == "rate" and not self.joiners
 
     def count(self, count: Quantity) -> None:
-        """In an order, `1 tab x 3` is three times a day."""
-        crossed = [part.kind for part in self.current.parts] == ["times", "number"] and not self.step.is_timed
-        if (
-            self.order
-            and crossed
-            and count["value"] in range(1, MOST_TIMES_A_DAY + 1)
-            and (self.step.counted or self.comes_next("timing", "duration"))
-        ):
-            self.current = self.current._replace(kind="rate", value=DAILY._replace(frequency=count["value"]))
-            self.rate(self.current.value)
-            self.step.loosely_daily = True
-        else:
-            self.step.dosage["count"] = self.step.dosage["count"] or count
-
-    def usual_route(self, route: str) -> None:
-        self.usual = self.usual or route
-
-    def eye(self, value: str) -> None:
-        """`BE` and `LE` are eyes only where the drug is for the eye."""
-        if self.result["form"] in ("drops", "ointment", "gel") or self.result["route"] == "ophthalmic":
-            self.site(value)
+        self.step.dosage["count"] = self.step.dosage["count"] or count
 
     def divided_into(self, doses: float | None) -> None:
-        if self.order and sum(phrase.kind == "amount" for phrase in self.following) > 1:
-            self.steps[-1] = Step(self.step.sequence, measured=self.step.measured if self.step.counted else None)
-            return  # the day's total, and then each part of it
         self.step.is_total = True
         if doses and self.step.dosage["period_unit"] == "d":
             set_rate(self.step.dosage, Rate(doses, None, 1, None, "d"))
@@ -415,22 +320,18 @@ class Composer:
         self.result["route"] = self.result["route"] or route or None
 
     def daily_or_eye(self, value: str) -> None:
-        for_the_eye = self.result["form"] == "drops" or self.result["route"] == "ophthalmic"
-        scheduled = any(phrase.kind == "rate" for phrase in self.following[:2])
-        if self.order:  # there it means the eye only if something else gives the schedule
-            is_site = (
-                for_the_eye
-                and not self.result["site"]
-                and (scheduled or self.step.is_timed or self.comes_next("timing"))
-            )
-        else:
-            is_site = for_the_eye or scheduled
-        if is_site:
+        if self.means_eye():
             self.current = self.current._replace(kind="site")
             self.site(value)
         else:
-            self.current = self.current._replace(kind="rate", value=DAILY)
-            self.rate(DAILY)
+            self.read_as_rate(DAILY)
+
+    def means_eye(self) -> bool:
+        return self.is_for_the_eye or any(phrase.kind == "rate" for phrase in self.following[:2])
+
+    def read_as_rate(self, rate: Rate) -> None:
+        self.current = self.current._replace(kind="rate", value=rate)
+        self.rate(rate)
 
     def counted(self, value: str) -> None:
         unit, form, _ = counted_as(value)
@@ -461,13 +362,11 @@ class Composer:
     def unread(self, _: object) -> None:
         self.result["unread_dosing"].append(excerpt(self.text, *self.current[2:4]))
 
-    def may_follow(self, phrase: Atom) -> bool:
-        """Whether a phrase after `then` begins a later dosage. In an order it may be the next direction: mix, then drink."""
-        if not self.order or self.step.dosage["duration"] or self.step.dosage["count"]:
-            return True
-        if phrase.kind in ("amount", "bare", "dose_times"):
-            return bool(self.step.counted or self.step.measured)
-        return phrase.kind in ("rate", "per_period") and self.step.is_timed
+    def begins_later_step(self, phrase: Atom) -> bool:
+        return "then" in self.joiners and not self.step.is_empty
+
+    def finish(self) -> Dosing:
+        return finish(self.result, self.steps)
 
     def read(self, phrases: Sequence[Atom]) -> None:
         for i, phrase in enumerate(phrases):
@@ -480,23 +379,26 @@ class Composer:
                 self.in_previous = True
                 self.joiners.discard("from")
                 continue
-            if "then" in self.joiners and not self.step.is_empty and self.may_follow(phrase):
+            if self.begins_later_step(phrase):
                 self.open_step(later=True)
             self.current, self.following = phrase, phrases[i + 1 : i + 7]
             try:
                 if self.result["unread_dosing"] and phrase.kind in ("amount", "bare") and not self.before_name:
                     raise Unreadable  # the rungs of a sliding scale
-                HANDLERS[phrase.kind](self, phrase.value)
+                if phrase.kind in FIELDS:
+                    FIELDS[phrase.kind](self, phrase.value)
+                else:
+                    getattr(self, phrase.kind)(phrase.value)
             except Unreadable:
                 self.result["unread_dosing"].append(excerpt(self.text, phrase.start, max(p.end for p in phrases)))
                 return
-            if phrase.kind not in ("time", "unread"):
+            if self.current.kind not in ("time", "unread"):
                 self.result["dosing_evidence"].append([phrase.start, phrase.end])
                 self.accepted.append(self.current)
             self.last, self.joiners = phrase, set()
 
 
-def _times_a_day(rate: Rate) -> float:
+def times_a_day(rate: Rate) -> float:
     return rate.frequency / rate.period * {"min": 1440, "h": 24, "d": 1, "wk": 1 / 7, "mo": 1 / 30}[rate.period_unit]
 
 
@@ -508,18 +410,18 @@ def _first_wins(name: str, *, of_step: bool = False) -> Callable[[Composer, obje
     return handle
 
 
+# The kinds that a method of the same name reads, those that only orders have, and those that just fill a field.
 _METHODS = """amount bare day_pattern rate timing days except_days other_days duration time divided_into site
-daily_or_eye counted prn clock_time possible_time previous indication unread dose_times per_period count usual_route
-eye on_and_off"""
-HANDLERS: dict[str, Callable] = {
-    **{name: getattr(Composer, name) for name in _METHODS.split()},
+daily_or_eye counted prn clock_time possible_time previous indication unread on_and_off count"""
+_IN_ORDERS = ("dose_times", "per_period", "usual_route", "eye")
+FIELDS = {
     **{name: _first_wins(name) for name in ("route", "form", "quantity", "ceiling")},
     **{name: _first_wins(name, of_step=True) for name in ("cycle_days", "cycle_length", "infusion_time")},
     "auc_value": _first_wins("auc", of_step=True),
     "percent": _first_wins("percent_of_dose"),
     "difference": _first_wins("change_by"),
 }
-DOSING = frozenset(HANDLERS)
+DOSING = frozenset([*_METHODS.split(), *_IN_ORDERS, *FIELDS])
 
 
 class Reading(NamedTuple):
@@ -529,25 +431,13 @@ class Reading(NamedTuple):
     phrases: list[Atom]
 
 
-def compose(
-    text: str,
-    ingredients: Sequence[str],
-    lead: Sequence[Atom],
-    before: Sequence[Atom],
-    after: Sequence[Atom],
-    *,
-    order: bool,
-) -> Reading:
+def compose(composer: Composer, lead: Sequence[Atom], before: Sequence[Atom], after: Sequence[Atom]) -> Reading:
     """`lead` is the few words before the statement (`increase her`), `before` and `after` flank the name."""
     leading = {phrase.kind for phrase in lead}
     if "pause" in leading:  # `hold Plavix for 5 days` does not say how long it is taken
-        after = [phrase for phrase in after if phrase.kind not in ("duration", "count", "days")]
-    composer = Composer(text, ingredients, changing="change" in leading, order=order, before_name=True)
+        after = [phrase for phrase in after if phrase.kind not in ("duration", "time", "count", "days")]
+    composer.changing, composer.before_name = "change" in leading, True
     composer.read(before)
     composer.before_name, composer.last, composer.joiners = False, None, set()
     composer.read(after)
-    composer.result["route"] = composer.result["route"] or composer.usual
-    dosing = finish(composer.result, composer.steps)
-    for dosage in dosing["dosages"] if order else ():
-        name_meals(dosage)
-    return Reading(dosing, composer.accepted)
+    return Reading(composer.finish(), composer.accepted)

@@ -75,10 +75,25 @@ def _dose_times(phrase: Atom) -> Iterator[Part]:
     yield Part("TIM", "doseTiming", times.start, times.end, _rate_name(rate))
 
 
+def _with_wordings_joined(phrases: Sequence[Atom]) -> list[Atom]:
+    """Thai writes some times as one word with a neighbour: `เวลาปวด`, and `กินทุกวัน` where the route is already named."""
+    joined: list[Atom] = []
+    has_route = any(phrase.kind == "route" for phrase in phrases)
+    for phrase in phrases:
+        last = joined[-1] if joined and joined[-1].end == phrase.start else None
+        if last and (last.kind, phrase.kind) == ("prn", "indication"):
+            joined[-1] = last._replace(end=phrase.end, parts=())
+        elif last and has_route and last.kind == "usual_route" and phrase.kind in ("rate", "days", "timing"):
+            joined[-1] = phrase._replace(start=last.start, parts=(last, *phrase.parts))
+        else:
+            joined.append(phrase)
+    return joined
+
+
 def parts(reading: Reading) -> list[Part]:
     dosing, found = reading.dosing, []
     strength = dosing["strength"]["values"] if dosing["strength"] else None
-    for phrase in reading.phrases:
+    for phrase in _with_wordings_joined(reading.phrases):
         kind, value, start, end, atoms = phrase
         if kind in ("amount", "bare", "day_pattern"):
             if not value.counted and kind != "day_pattern" and value.values == strength:
@@ -89,7 +104,7 @@ def parts(reading: Reading) -> list[Part]:
         elif kind == "dose_times":
             found += _dose_times(phrase)
         elif kind in ("rate", "per_period"):
-            every_day = [(atom.kind, atom.value) for atom in atoms] == [("every", ""), ("period", "d")]
+            every_day = [(atom.kind, atom.value) for atom in atoms[-2:]] == [("every", ""), ("period", "d")]
             found.append(_time(phrase, "every day" if every_day else _rate_name(value)))
         elif kind in ("timing", "days"):
             found.append(_time(phrase, " ".join(code.rstrip("*") for code in value)))

@@ -7,7 +7,7 @@ of a larger kind; an atom that no rule takes stays as it is.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cached_property
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
@@ -69,28 +69,48 @@ SHORTHAND = {
     "DOSE": "(number (dash number)?)",
     "DAY": "(weekday|day_letter)",
 }
-# Kinds that mean something only inside a phrase, and what they are outside one.
-LEFT_OVER = {
-    **dict.fromkeys(("symptom", "has", "day_letter", "hour_of", "time_word"), "word"),
-    **{"upon": "maybe", "advice": "stop", "lasting": "more", "meals": "glue", "diluent": "glue"},
-}
-MOST_TIMES_A_DAY = 6
-_rules: list[tuple[str, Builder, bool]] = []
 
 
-def rule(pattern: str, *, orders_only: bool = False) -> Callable[[Builder], Builder]:
-    """Register a rule. Where several match at one place, the first registered wins."""
-    pattern = re.sub(r"[A-Z]+", lambda name: SHORTHAND[name[0]], pattern)
-    pattern = re.sub(r"[a-z_]+", lambda kind: SYMBOLS[kind[0]], re.sub(r"\((?!\?)", "(?:", pattern))
+class Rules:
+    """Patterns over kinds of atom. Where several match at one place, the first registered wins, and `base` last."""
 
-    def register(builder: Builder) -> Builder:
-        _rules.append((re.sub(r"\s", "", pattern), builder, orders_only))
-        return builder
+    def __init__(self, base: "Rules | None" = None) -> None:
+        self._own: list[tuple[str, Builder]] = []
+        self._base = base
 
-    return register
+    def rule(self, pattern: str) -> Callable[[Builder], Builder]:
+        pattern = re.sub(r"[A-Z]+", lambda name: SHORTHAND[name[0]], pattern)
+        pattern = re.sub(r"[a-z_]+", lambda kind: SYMBOLS[kind[0]], re.sub(r"\((?!\?)", "(?:", pattern))
+
+        def register(builder: Builder) -> Builder:
+            self._own.append((re.sub(r"\s", "", pattern), builder))
+            return builder
+
+        return register
+
+    @cached_property
+    def _compiled(self) -> tuple[re.Pattern[str], list[Builder]]:
+        rules = self._own + (self._base._own if self._base else [])
+        return re.compile("|".join(f"({pattern})" for pattern, _ in rules)), [builder for _, builder in rules]
+
+    def __call__(self, atoms: Sequence[Atom]) -> list[Atom]:
+        grammar, builders = self._compiled
+        atoms = _with_short_periods(atoms)
+        phrases: list[Atom] = []
+        position = 0
+        for match in grammar.finditer("".join([SYMBOLS[atom.kind] for atom in atoms])):
+            own = atoms[match.start() : match.end()]
+            meaning = builders[(match.lastindex or 1) - 1](Parts(own))
+            phrases += [*atoms[position : match.start()], Atom(*meaning, own[0].start, own[-1].end, tuple(own))]
+            position = match.end()
+        return [*phrases, *atoms[position:]]
 
 
-def _length(parts: Parts) -> tuple[float, float | None, str]:
+to_phrases = Rules()
+rule = to_phrases.rule
+
+
+def length_of(parts: Parts) -> tuple[float, float | None, str]:
     """The shortest and longest of a length of time, and its unit. Years are given in months."""
     unit = parts.first("period") or "h"
     numbers = parts.all("number") or [2 if parts.all("other") else 1]
@@ -99,17 +119,17 @@ def _length(parts: Parts) -> tuple[float, float | None, str]:
 
 
 def _quantity(parts: Parts) -> Quantity:
-    value, _, unit = _length(parts)
+    value, _, unit = length_of(parts)
     return {"value": value, "unit": unit}
 
 
-def _schedule(code: str) -> Rate:
+def schedule_of(code: str) -> Rate:
     frequency, period, unit = code.split()
-    length = _length(Parts([Atom("number", int(period), 0, 0), Atom("period", unit, 0, 0)]))
+    length = length_of(Parts([Atom("number", int(period), 0, 0), Atom("period", unit, 0, 0)]))
     return Rate(int(frequency), None, *length)
 
 
-def _rate(rate: Rate) -> Meaning:
+def checked_rate(rate: Rate) -> Meaning:
     ranges = (rate.frequency, rate.frequency_max), (rate.period, rate.period_max)
     sound = all(least > 0 and (most is None or most > least) for least, most in ranges)
     return ("rate", rate) if sound and rate.frequency == int(rate.frequency) else UNREAD
@@ -122,156 +142,9 @@ def counted_as(value: str) -> tuple[str, str | None, str | None]:
     return unit, form or None, route or None
 
 
-def _unit(parts: Parts) -> str | None:
+def unit_of(parts: Parts) -> str | None:
     counted = parts.first("counted")
     return parts.first("unit", "occasion") or (counted and counted_as(counted)[0])
-
-
-@rule("from DOSE (counted|unit)? times number", orders_only=True)
-def _previous_shorthand(parts: Parts) -> Meaning:
-    return "previous", {"value": parts.first("number"), "unit": _unit(parts)}
-
-
-@rule("DOSE times number (?!unit|period|occasion|times (?!number period)) counted?", orders_only=True)
-def _dose_times(parts: Parts) -> Meaning:
-    """`1x2`: one tablet, twice a day."""
-    *values, times = parts.all("number")
-    sound = all(values) and values == sorted(set(values)) and times in range(1, MOST_TIMES_A_DAY + 1)
-    if not sound or parts.first("times") != "sign":
-        return UNREAD
-    unit, form, route = counted_as(parts.first("counted") or "")
-    amount = Amount(values, unit or None, "to" if len(values) == 2 else None, None, form, True, route)
-    return "dose_times", (amount, Rate(times, None, 1, None, "d"))
-
-
-@rule("(?<=each_time|usual_route|site) RANGE times (?=every|per_period|prn|upon|time_word)", orders_only=True)
-@rule("(?<=each_time) RANGE times (?!number)", orders_only=True)
-def _presses(parts: Parts) -> Meaning:
-    """`พ่น 2 ครั้ง ทุก 6 ชม.` counts sprays."""
-    return _counted(Parts([*parts.atoms, Atom("counted", "", 0, 0)]))
-
-
-@rule("DOSE times (?=when|prn)", orders_only=True)
-def _dose_at(parts: Parts) -> Meaning:
-    """`1 x hs`."""
-    return _presses(parts) if parts.first("times") == "sign" else _count(parts)
-
-
-@rule("number times schedule", orders_only=True)
-def _dose_scheduled(parts: Parts) -> Meaning:
-    """`1 x tid`, unlike `2 x daily`."""
-    rate = _schedule(parts.first("schedule"))
-    if rate.frequency == 1 or not parts.first("number"):
-        return _frequency(parts)
-    return "dose_times", (Amount(parts.all("number"), counted=True), rate)
-
-
-@rule("(?<=per_period|each_time) counted (?!and_a_half)", orders_only=True)
-def _one(parts: Parts) -> Meaning:
-    """`วันละเม็ด`."""
-    return _counted(Parts([Atom("number", 1, 0, 0), *parts.atoms]))
-
-
-@rule("first", orders_only=True)
-def _at_first(parts: Parts) -> Meaning:
-    return "duration", (1, None, parts.first("first"))
-
-
-@rule("beside at (?=when)", orders_only=True)
-def _beside_meal_at(parts: Parts) -> Meaning:
-    """`พร้อมมื้อเย็น`."""
-    return "timing", [parts.first("beside")]
-
-
-@rule("most (per_period|each_time) RANGE (unit|counted|times)?", orders_only=True)
-def _ceiling_per_period(parts: Parts) -> Meaning:
-    per = {"value": 1, "unit": parts.first("per_period")} if parts.all("per_period") else None
-    unit = "dose" if parts.all("times") else _unit(parts)
-    return "ceiling", {"value": parts.all("number")[-1], "unit": unit, "per": per}
-
-
-@rule("per_period (RANGE? (times|meals) | multiple)", orders_only=True)
-@rule("RANGE meals ((per|a) period)?", orders_only=True)
-def _times_per_period(parts: Parts) -> Meaning:
-    """`วันละ 3 ครั้ง`, `3 เวลา`."""
-    least, most, *_ = [*(parts.all("number", "multiple") or [1]), None]
-    return _rate(_schedule(f"1 1 {parts.first('per_period') or 'd'}")._replace(frequency=least, frequency_max=most))
-
-
-@rule("per_period RANGE period", orders_only=True)
-def _days_per_period(parts: Parts) -> Meaning:
-    """`สัปดาห์ละ 3 วัน` does not say how often on those days."""
-    return "glue", None
-
-
-@rule("per_period", orders_only=True)
-def _amount_per_period(parts: Parts) -> Meaning:
-    """`วันละ` before an amount."""
-    return "per_period", _schedule(f"1 1 {parts.first('per_period')}")
-
-
-@rule("number? counted and_a_half", orders_only=True)
-def _and_a_half(parts: Parts) -> Meaning:
-    return _counted(Parts([Atom("number", (parts.first("number") or 1) + 0.5, 0, 0), parts.atoms[-2]]))
-
-
-@rule(
-    "(upon|time_word) (?=has? symptom) (?!(has|symptom|word|or|and|glue|number){1,9} (advice|pause))", orders_only=True
-)
-@rule("time_word (?=word|has)", orders_only=True)
-def _when_needed(parts: Parts) -> Meaning:
-    """`เมื่อปวด`, but not `ถ้าปวดให้มาพบแพทย์`."""
-    return "prn", None
-
-
-@rule("(mixed (in|and)?|and|in) (number unit)? diluent+ (RANGE (unit|word))?", orders_only=True)
-def _dilution(parts: Parts) -> Meaning:
-    """The volume in `ผสมน้ำ 100 ml` or `+ NSS 100 ml` is no dose."""
-    return ("mixed", None) if set(parts.all("unit")) <= {"mL", "L", "%"} else UNREAD
-
-
-@rule("change (?=symptom)", orders_only=True)
-def _relieving(parts: Parts) -> Meaning:
-    return "for", None
-
-
-@rule("lasting (lasting|more|glue){0,3} RANGE period (?!ago|stop|advice|beside (?!meal))", orders_only=True)
-def _lasting(parts: Parts) -> Meaning:
-    return "duration", _length(parts)
-
-
-@rule("(at|time_word)? (clock oclock?|number hour_of)", orders_only=True)
-def _time_of_order(parts: Parts) -> Meaning:
-    """`21.00 น.`, and `3 ทุ่ม`, whose hours count from six in the evening."""
-    hour, _, minute = str(parts.first("clock", "number")).partition(":")
-    if not hour.isdigit() or (hours := int(hour) + int(parts.first("hour_of") or 0)) > 24:
-        return UNREAD
-    return "clock_time", f"{hours % 24:02}:{int(minute or 0):02}"
-
-
-@rule("time_word (?=when|meal|beside|number)", orders_only=True)
-def _at(parts: Parts) -> Meaning:
-    return "at", None
-
-
-@rule("except? every? (DAY (LISTED? DAY){1,6} | (?<=every|except) DAY)", orders_only=True)
-def _short_weekdays(parts: Parts) -> Meaning:
-    """`จ-ศ`. One such letter alone is as likely to be another abbreviation."""
-    return _weekdays(
-        Parts([atom._replace(kind="weekday") if atom.kind == "day_letter" else atom for atom in parts.atoms])
-    )
-
-
-@rule("number (dash number){2,3} (unit|counted)?", orders_only=True)
-def _order_through_the_day(parts: Parts) -> Meaning:
-    if parts.first("unit") not in (None, "U") and all(parts.all("number")):
-        return _amount(parts)
-    return _through_the_day(parts)
-
-
-@rule("grains", orders_only=True)
-def _grains(parts: Parts) -> Meaning:
-    return "amount", Amount([int(parts.first("grains"))], "grain")
 
 
 @rule("(RANGE|slashed) stop")
@@ -296,13 +169,13 @@ def _ceiling(parts: Parts) -> Meaning:
     per: Quantity | None = _quantity(rest) if rest.all("period") else None
     if parts.all("daily_most") or "1 1 d" in parts.all("schedule"):
         per = {"value": 1, "unit": "d"}
-    unit = "dose" if amount.all("times") else _unit(amount)
+    unit = "dose" if amount.all("times") else unit_of(amount)
     return "ceiling", {"value": amount.all("number")[-1], "unit": unit, "per": per}
 
 
 @rule("(dispense (colon|of)? hash?|hash) number (counted|unit)?")
 def _dispensed(parts: Parts) -> Meaning:
-    return "quantity", {"value": parts.first("number"), "unit": _unit(parts)}
+    return "quantity", {"value": parts.first("number"), "unit": unit_of(parts)}
 
 
 @rule("occasion hash? number (?!MEASURED|to|dash|route|schedule|every)")
@@ -328,8 +201,7 @@ def _auc(parts: Parts) -> Meaning:
 
 
 @rule("(for|times)? number period on (comma|per|and|then){0,2} number period ago")
-@rule("(for|times|lasting)? number period comma? then? (pause|except) modifier? number period", orders_only=True)
-def _on_and_off(parts: Parts) -> Meaning:
+def read_on_and_off(parts: Parts) -> Meaning:
     """`2 weeks on, 1 week off`."""
     lengths = list(zip(parts.all("number"), parts.all("period"), strict=True))
     if not all(number and unit in ("d", "wk") for number, unit in lengths):
@@ -353,13 +225,13 @@ def _divided(parts: Parts) -> Meaning:
 @rule("from (number|slashed) (unit (per basis)?|counted|(?=to|close|schedule|every|multiple|route))")
 @rule("from schedule (?=to)")
 def _previous(parts: Parts) -> Meaning:
-    unit = "/".join(filter(None, [_unit(parts), parts.first("basis")])) or None
+    unit = "/".join(filter(None, [unit_of(parts), parts.first("basis")])) or None
     return "previous", {"value": parts.first("number"), "unit": unit} if parts.all("number") else None
 
 
 @rule("number unit (of (the|glue|more|word){0,2})? occasion (?!change)")
 def _share_of_dose(parts: Parts) -> Meaning:
-    return ("percent", parts.first("number")) if parts.first("unit") == "%" else _amount(parts)
+    return ("percent", parts.first("number")) if parts.first("unit") == "%" else read_amount(parts)
 
 
 @rule("((of|every|in|on) (a|every)?)? number dash? period occasion")
@@ -372,48 +244,50 @@ def _cycle_length(parts: Parts) -> Meaning:
 @rule("number unit occasion? change (of|in) the?")
 def _difference(parts: Parts) -> Meaning:
     if parts.all("by") or parts.first("unit") == "%":
-        return "difference", {"value": parts.first("number"), "unit": _unit(parts)}
-    return _amount(parts)
+        return "difference", {"value": parts.first("number"), "unit": unit_of(parts)}
+    return read_amount(parts)
 
 
 @rule(
     """(RANGE dash? times | multiple ((to|or|dash) (multiple|number times))?) dash?
     (((per|a|every|in) a?)? (other? (number dash?)? period | schedule))"""
 )
-def _frequency(parts: Parts) -> Meaning:
+def read_frequency(parts: Parts) -> Meaning:
     last = max(i for i, atom in enumerate(parts.atoms) if atom.kind in ("times", "multiple"))
     times, each = Parts(parts.atoms[: last + 1]).all("number", "multiple"), Parts(parts.atoms[last + 1 :])
     if each.all("number") and not each.all("per", "a", "every", "in"):
         return UNREAD
-    base = _schedule(each.first("schedule")) if each.all("schedule") else Rate(1, None, *_length(each))
+    base = schedule_of(each.first("schedule")) if each.all("schedule") else Rate(1, None, *length_of(each))
     if base.frequency > 1:
         return UNREAD
-    return _rate(base._replace(frequency=times[0], frequency_max=times[1] if len(times) > 1 else None))
+    return checked_rate(base._replace(frequency=times[0], frequency_max=times[1] if len(times) > 1 else None))
 
 
 @rule("every dash? (other | number (period? (to|dash|or) every? number)? dash?)? period")
 @rule("RANGE period (?=prn)")
 def _interval(parts: Parts) -> Meaning:
-    return _rate(Rate(1, None, *_length(parts))) if len(set(parts.all("period"))) == 1 else UNREAD
+    return checked_rate(Rate(1, None, *length_of(parts))) if len(set(parts.all("period"))) == 1 else UNREAD
 
 
 @rule("every RANGE (?!MEASURED|meridiem|oclock|word)")
 def _bare_interval(parts: Parts) -> Meaning:
-    return _rate(Rate(1, None, *_length(parts))) if set(parts.all("number")) <= set(USUAL_INTERVALS) else UNREAD
+    return (
+        checked_rate(Rate(1, None, *length_of(parts))) if set(parts.all("number")) <= set(USUAL_INTERVALS) else UNREAD
+    )
 
 
 @rule("every? schedule ((to|or|dash|per) schedule)?")
 def _fixed_schedule(parts: Parts) -> Meaning:
-    first, *others = map(_schedule, parts.all("schedule"))
+    first, *others = map(schedule_of, parts.all("schedule"))
     if not others:
         return "rate", first
     least, most = sorted([first, others[0]])
-    return _rate(least._replace(frequency_max=most.frequency)) if least[2:] == most[2:] else UNREAD
+    return checked_rate(least._replace(frequency_max=most.frequency)) if least[2:] == most[2:] else UNREAD
 
 
 @rule("(per|a) period (?!ago|beside|course)")
 def _per_period(parts: Parts) -> Meaning:
-    return ("rate", Rate(1, None, *_length(parts))) if parts.first("period") in ("d", "wk", "mo") else ("time", None)
+    return ("rate", Rate(1, None, *length_of(parts))) if parts.first("period") in ("d", "wk", "mo") else ("time", None)
 
 
 @rule("(for|times) (a|the|more|to){0,3} (RANGE dash? more?|a) period (?!ago) course?")
@@ -421,7 +295,7 @@ def _per_period(parts: Parts) -> Meaning:
 @rule("course of (a|more)? RANGE period")
 @rule("(for|times) (the more|more) period")
 def _duration(parts: Parts) -> Meaning:
-    return "duration", _length(parts)
+    return "duration", length_of(parts)
 
 
 @rule("over (a|more)? (RANGE dash?|a) period")
@@ -435,7 +309,7 @@ def _infusion_time(parts: Parts) -> Meaning:
 @rule("(in|beside)? more? (RANGE dash? more?|a) period (ago|beside (?!the? meal))?")
 def _point_in_time(parts: Parts) -> Meaning:
     plain = not parts.all("in", "beside", "ago", "a")
-    return "time", _length(parts) if plain else None
+    return "time", length_of(parts) if plain else None
 
 
 @rule("on? period hash? number ((?=dash period number)|(?!MEASURED)) (LISTED period? number (?!MEASURED)){0,12}")
@@ -452,7 +326,7 @@ def _cycle_days(parts: Parts) -> Meaning:
 
 @rule("times more? RANGE (occasion|(?!MEASURED)) | (for (a|more){0,2})? RANGE more? occasion")
 @rule("(for (a|more){0,2})? number times (?!number) | multiple (?!word|glue|the)")
-def _count(parts: Parts) -> Meaning:
+def read_count(parts: Parts) -> Meaning:
     return "count", {"value": parts.all("number", "multiple")[-1], "unit": parts.first("occasion") or "dose"}
 
 
@@ -473,7 +347,7 @@ def _clock(parts: Parts) -> Meaning:
     """(number (unit? (to|dash|or) number)? | slashed | number dash number dash number) dash? unit
     (per basis)? (per occasion | (per number? unit){1,2} | (per|a) short_period)?"""
 )
-def _amount(parts: Parts) -> Meaning:
+def read_amount(parts: Parts) -> Meaning:
     head, tail = parts.split("per", "a")
     units = head.all("unit")
     values = head.first("slashed") or head.all("number")
@@ -501,16 +375,16 @@ def _spoken_slash(parts: Parts) -> Meaning:
     if not all(values):
         return UNREAD
     slashed = [Atom("slashed", values, 0, 0), *parts.atoms[3:]]
-    return _amount(Parts(slashed)) if unit else _bare_number(Parts(slashed))
+    return read_amount(Parts(slashed)) if unit else _bare_number(Parts(slashed))
 
 
 @rule("number dash number dash number (dash number)? counted?")
-def _through_the_day(parts: Parts) -> Meaning:
-    return "day_pattern", Amount(parts.all("number"), _unit(parts))
+def read_day_pattern(parts: Parts) -> Meaning:
+    return "day_pattern", Amount(parts.all("number"), unit_of(parts))
 
 
 @rule("RANGE (of? a|dash)? counted")
-def _counted(parts: Parts) -> Meaning:
+def read_counted(parts: Parts) -> Meaning:
     unit, form, route = counted_as(parts.first("counted"))
     values = parts.all("number")
     if not all(values) or values != sorted(set(values)):
@@ -542,7 +416,7 @@ def _time_of_day(parts: Parts) -> Meaning:
 
 
 @rule("except? (on|every)? weekday (LISTED? weekday){0,6}")
-def _weekdays(parts: Parts) -> Meaning:
+def read_weekdays(parts: Parts) -> Meaning:
     days: list[str] = []
     named = [atom for atom in parts.atoms if atom.kind in ("weekday", "to", "dash")]
     is_range = [atom.kind for atom in named] in (["weekday", "to", "weekday"], ["weekday", "dash", "weekday"])
@@ -556,7 +430,7 @@ def _weekdays(parts: Parts) -> Meaning:
 
 @rule("on other period")
 def _alternate_days(parts: Parts) -> Meaning:
-    return _rate(Rate(1, None, *_length(parts)))
+    return checked_rate(Rate(1, None, *length_of(parts)))
 
 
 @rule("(?<=unit) per counted")
@@ -564,30 +438,14 @@ def _per_counted(parts: Parts) -> Meaning:
     return "counted", parts.first("counted")
 
 
-@cache
-def _grammar(order: bool) -> tuple[re.Pattern[str], list[Builder]]:
-    rules = [(pattern, builder) for pattern, builder, orders_only in _rules if order or not orders_only]
-    return re.compile("|".join(f"({pattern})" for pattern, _ in rules)), [builder for _, builder in rules]
-
-
-def to_phrases(atoms: Sequence[Atom], *, order: bool = False) -> list[Atom]:
-    grammar, builders = _grammar(order)
-    # `10 mg/h` is one amount, while `10 mg/day` is an amount and a schedule.
-    atoms = [
+def _with_short_periods(atoms: Sequence[Atom]) -> list[Atom]:
+    """`10 mg/h` is one amount, while `10 mg/day` is an amount and a schedule."""
+    return [
         atom._replace(kind="short_period")
         if atom.kind == "period" and atom.value in ("min", "h") and i > 1 and _ends_rate(atoms[i - 2], atoms[i - 1])
         else atom
         for i, atom in enumerate(atoms)
     ]
-    phrases: list[Atom] = []
-    position = 0
-    for match in grammar.finditer("".join([SYMBOLS[atom.kind] for atom in atoms])):
-        own = atoms[match.start() : match.end()]
-        meaning = builders[(match.lastindex or 1) - 1](Parts(own))
-        phrases += [*atoms[position : match.start()], Atom(*meaning, own[0].start, own[-1].end, tuple(own))]
-        position = match.end()
-    phrases += atoms[position:]
-    return [p._replace(kind=LEFT_OVER[p.kind]) if p.kind in LEFT_OVER else p for p in phrases] if order else phrases
 
 
 def _ends_rate(unit: Atom, per: Atom) -> bool:

@@ -61,16 +61,17 @@ def _qualifies_another_noun(phrase: Atom, following: Sequence[Atom], *, parted: 
     )
 
 
-def _later_change(phrases: Sequence[Atom], start: int) -> int | None:
+def _later_change(phrases: Sequence[Atom], start: int, *, order: bool) -> int | None:
     """Where the sentence comes back to the drug: `..., so we will cut it to 5 mg`."""
     for i in range(start, len(phrases)):
         if phrases[i].kind in ("maybe", "pause"):
             break
-        if phrases[i].kind == "amount" and i and phrases[i - 1].kind == "to":
+        if phrases[i].kind in ("amount", "dose_times") and i and phrases[i - 1].kind == "to":
             first = i - 1
-            while first > start and phrases[first - 1].kind in ("change", "it", "occasion", "the", "glue"):
+            while first > start and phrases[first - 1].kind in ("change", "it", "occasion", "the", "glue", "modifier"):
                 first -= 1
-            if has(phrases[first:i], "change") and has(phrases[first:i], "it", "occasion"):
+            is_dose = phrases[i].kind == "dose_times" or phrases[i].value.counted or has(phrases[first:i], "glue")
+            if has(phrases[first:i], "change") and (has(phrases[first:i], "it", "occasion") or (order and is_dose)):
                 return first
     return None
 
@@ -133,6 +134,6 @@ def _run(phrases: Sequence[Atom], limit: int, *, order: bool) -> tuple[list[Atom
 def reach(phrases: Sequence[Atom], limit: int = MOST_FOREIGN_WORDS, *, order: bool = False) -> list[Atom]:
     """Those of the phrases after a name that are its dosing. `limit` foreign words may come before an amount."""
     kept, read = _run(phrases, limit, order=order)
-    if limit and (change := _later_change(phrases, read)) is not None:
+    if limit and (change := _later_change(phrases, read, order=order)) is not None:
         kept += _run(phrases[change:], limit, order=order)[0]
     return kept

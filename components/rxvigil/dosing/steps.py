@@ -75,16 +75,6 @@ def _imply_frequency(step: Step) -> None:
         set_rate(dosage, Rate(times, None, 1, None, "d"))
 
 
-def name_meals(dosage: Dosage) -> None:
-    """In an order, `pc เช้า` is one time, after breakfast."""
-    sides = {code if code in UNTIMED_MEALS else code[:-1] for code in dosage["when"]} & UNTIMED_MEALS
-    meals = {time: meal for meal, time in MEAL_TIMES.items()}
-    if len(sides) == 1 and meals.keys() & dosage["when"]:
-        (side,) = sides
-        named = (side + meals[code] if code in meals else code for code in dosage["when"] if code != side)
-        dosage["when"] = list(dict.fromkeys(named))
-
-
 def _alternate(steps: list[Step]) -> None:
     """Two doses that alternate daily are each taken every second day."""
     turns = [step.dosage for step in steps if step.dosage["alternating"]]

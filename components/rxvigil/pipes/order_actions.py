@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rxvigil.record import Dosing
@@ -17,7 +17,6 @@ OUTCOMES: dict[str, tuple[str, str | None]] = {
 }
 REMARK = re.compile(r"\([^()\n]{0,60}\)")
 ITEM = re.compile(r"(?:^|\s)(?:[-*•]|\(?\d\d?[.)])(?!\d)")
-OPENS_LIST = re.compile(r"[:\n]")
 BLANK_LINE = re.compile(r"\n\s*\n")
 
 
@@ -29,7 +28,7 @@ class Cue(NamedTuple):
 
 @dataclass
 class Ordered:
-    """A drug's name, and the stretch of its sentence, on each side, up to the next name."""
+    """A drug's name, and the part of its sentence that can speak of it."""
 
     start: int
     end: int
@@ -39,8 +38,19 @@ class Ordered:
     cue: Cue | None = None
 
     @property
+    def kind(self) -> str | None:
+        return self.cue.kind if self.cue else None
+
+    @cached_property
     def dosing_end(self) -> int:
         return max([self.end, *(end for _, end in self.dosing["dosing_evidence"])])
+
+    @property
+    def is_scheduled(self) -> bool:
+        return any(dosage["frequency"] for dosage in self.dosing["dosages"])
+
+    def is_dosing(self, place: int) -> bool:
+        return any(start <= place < end for start, end in self.dosing["dosing_evidence"])
 
 
 def _loose(pattern: str) -> str:
@@ -76,6 +86,7 @@ class OrderCues:
         self._leads_on = compiled(rf"(?:^|{parts['afterwards']})\s*$")
         self._between = compiled(rf"{parts['between']}*")
         self._gives_way = compiled(rf"{parts['gives_way']}{parts['to_name']}{{0,8}}$")
+        self._instead = compiled(rf" ?({parts['replaces']})")
         self._replaces = compiled(rf"{parts['replaces']}{parts['to_name']}{{0,8}}$")
 
     def _in_doubt(self, text: str, start: int, end: int) -> bool:
@@ -83,31 +94,28 @@ class OrderCues:
         return bool(self._is["doubt"].search(text, start, end))
 
     def _cue_before(self, text: str, drug: Ordered, floor: int) -> Cue | None:
-        """`floor` is the end of the drug before. A cue on the line above counts only if it has that line to itself."""
+        """`floor` is the end of the drug before. A cue on an earlier line counts only if no drug shares that line."""
         earliest = max(floor, drug.start - REACH)
-        match = self._before.search(text, earliest, drug.start)
-        if match and match.start() < drug.earliest and BLANK_LINE.search(match[0]):
-            match = None
-        if match and "\n" in match[0] and floor and "\n" not in text[floor : match.start()]:
-            match = None
         clause = max(earliest, text.rfind("\n", earliest, drug.start) + 1)
+        match = self._before.search(text, earliest, drug.start)
         if not match:
-            doubt = self._in_doubt(text, clause, drug.start) and re.search(
-                "(?:ให้|ใช้|กิน|give)(?:ยา)?\\s*$", text[clause : drug.start]
+            may_be_given = self._in_doubt(text, clause, drug.start) and self._is["giving"].search(
+                text, clause, drug.start
             )
-            return Cue("planned", clause, drug.start) if doubt else None
-        kind = match.lastgroup or ""
+            return Cue("planned", clause, drug.start) if may_be_given else None
+        kind, heads_list = match.lastgroup or "", "\n" in match[0]
         cue = Cue(kind, *match.span(kind))
-        is_scheduled = any(dosage["frequency"] for dosage in drug.dosing["dosages"])
+        if BLANK_LINE.search(match[0]) or (heads_list and floor and "\n" not in text[floor : cue.start]):
+            return None
         if kind == "no_allergy":
-            return None if is_scheduled or "\n" in match[0] else cue._replace(kind="not_taken")
-        if kind in ("allergy", "not_taken") and is_scheduled and "\n" in match[0]:
+            return None if drug.is_scheduled or heads_list else cue._replace(kind="not_taken")
+        if kind in ("allergy", "not_taken") and drug.is_scheduled and heads_list:
             return None  # the list under `แพ้ยา: -` is empty
-        if kind in ("not_taken", "allergy", "past"):
+        if kind in ("allergy", "not_taken", "past"):
             return cue
         if self._is["denied"].search(text, clause, cue.start):
             return cue._replace(kind="not_taken" if kind in ("start", "resume") else "active")
-        if kind == "planned" and re.search(r"เพิ่ม\s*(?:ขนาด|dose)", match[0]):
+        if kind == "planned" and self._is["more_of"].search(match[0]):
             return cue._replace(kind="active")
         if self._in_doubt(text, clause, cue.start):
             is_new = kind in ("start", "add", "planned") or (kind == "switch" and self._gives_way.search(match[0]))
@@ -115,115 +123,89 @@ class OrderCues:
         return cue
 
     def _cue_after(self, text: str, drug: Ordered, limit: int) -> Cue | None:
+        dosages = drug.dosing["dosages"]
         for match in self._after.finditer(text, drug.end, min(limit, drug.dosing_end + REACH)):
-            kind = match.lastgroup or ""
+            kind, earliest = match.lastgroup or "", max(drug.end, match.start() - REACH)
             start = max([drug.end, *(end for _, end in drug.dosing["dosing_evidence"] if end <= match.start())])
             gap = text[start : match.start()]
-            is_taper = kind == "decrease" and any(dosage["sequence"] > 1 for dosage in drug.dosing["dosages"])
-            is_end_of_course = (
-                kind == "stop"
-                and re.search(r"(?:แล้ว|จากนั้น|then|ครบ)[^\n]{0,12}$", gap)
-                and drug.dosing["dosages"]
-                and "จึง" not in gap
-            )
+            is_taper = kind == "decrease" and any(dosage["sequence"] > 1 for dosage in dosages)
+            is_in_dosing = kind in ("stop", "hold") and drug.is_dosing(match.start())  # 14 days on, 7 off
+            lies_ahead = kind == "stop" and dosages and self._is["course_ends"].search(gap)
             is_apart = kind not in ("past", "not_taken") and not self._leads_on.search(gap.lstrip(") ."))
-            if is_taper or is_end_of_course or is_apart or "\n" in gap or self._in_doubt(text, drug.end, match.start()):
-                continue
-            if not self._is["denied"].search(text, drug.end, match.start()):
+            is_unsure = self._in_doubt(text, earliest, match.start()) or self._is["denied"].search(gap)
+            if not (is_taper or is_in_dosing or lies_ahead or is_apart or is_unsure or "\n" in gap):
                 return Cue(kind, *match.span(kind))
         return None
 
     def _shares_cue(self, text: str, first: Ordered, second: Ordered, *, headed: bool) -> bool:
         """Whether two names stand in one list. Under a heading, a list goes on over lines and dosing."""
-        gap = REMARK.sub("", text[first.dosing_end : second.start]).lstrip(").")
-        if headed:
-            is_new_order = (
-                first.cue and first.cue.kind == "allergy" and (second.dosing["dosages"] or second.dosing["strength"])
-            )
-            listed = "\n" in gap and not BLANK_LINE.search(gap) and not ITEM.sub("", gap[gap.index("\n") :]).strip()
-            if listed and not is_new_order:
-                return True
-        if first.cue and first.cue.kind == "allergy":  # a reaction may follow each name
-            return (
-                not second.dosing["dosages"]
-                and "\n" not in gap
-                and bool(re.search(rf"(?:,|และ|กับ|\band|/)(?:\s|ยา|กลุ่ม)*$|^\s*$", gap))
-            )
-        if "\n" in gap or not self._between.fullmatch(gap):
+        if second.start - first.dosing_end > 2 * REACH:
             return False
-        if not first.dosing["dosages"]:
-            return not second.dosing["dosages"] or bool(self._is["firmly_between"].search(gap))
-        return bool(
-            first.cue
-            and first.cue.kind in ("start", "stop", "hold", "resume", "past")
-            and self._is["firmly_between"].search(gap)
-        )
+        gap = REMARK.sub("", text[first.dosing_end : second.start]).lstrip(").")
+        is_dosed, firm = bool(second.dosing["dosages"]), bool(self._is["firmly_between"].search(gap))
+        if "\n" in gap:
+            is_item = not BLANK_LINE.search(gap) and not ITEM.sub("", gap[gap.index("\n") :]).strip()
+            return headed and is_item and not (first.kind == "allergy" and (is_dosed or second.dosing["strength"]))
+        if first.kind == "allergy":
+            return not is_dosed and bool(self._is["next_allergy"].search(gap))
+        if not self._between.fullmatch(gap):
+            return False
+        if first.dosing["dosages"]:
+            return firm and first.kind in ("start", "stop", "hold", "resume", "past")
+        return firm or not is_dosed
 
-    def _settle(self, text: str, drug: Ordered, limit: int) -> None:
-        """Turn the cues that depend on what follows the name into plain ones."""
+    def _settled(self, text: str, drug: Ordered, limit: int) -> Cue | None:
+        """The drug's cue as a plain one, where its meaning depends on what follows the name."""
         if not drug.cue:
-            drug.cue = Cue(_direction(drug.dosing), drug.end, drug.dosing_end) if drug.dosing["previous_dose"] else None
-            return
-        kind, after = drug.cue.kind, text[drug.end : min(limit, drug.end + REACH)]
+            return Cue(_direction(drug.dosing), drug.end, drug.dosing_end) if drug.dosing["previous_dose"] else None
+        end = min(limit, drug.end + REACH)
+        kind, after = drug.kind, self._is["because"].split(text[drug.end : end])[0]
         if kind == "add":
-            kind = "increase" if self._is["to_more"].search(after.partition("เนื่องจาก")[0]) else "start"
-        elif kind == "stop" and self._is["for_now"].search(text, drug.cue.end, drug.end + len(after)):
+            kind = "increase" if self._is["to_more"].search(after) else "start"
+        elif kind == "stop" and self._is["for_now"].search(text, max(drug.cue.end, drug.start - REACH), end):
             kind = "hold"
         elif kind in ("adjust", "switch"):
-            way = re.search("(ขึ้น|เพิ่ม)|ลง|ลด|เหลือ", after)
-            kind = ("increase" if way[1] else "decrease") if way else _direction(drug.dosing)
-        drug.cue = drug.cue._replace(kind=kind)
+            up, down = (self._is[way].search(after) for way in ("upwards", "downwards"))
+            kind = _direction(drug.dosing) if bool(up) == bool(down) else "increase" if up else "decrease"
+        return drug.cue._replace(kind=kind)
 
-    def _switches(self, text: str, drugs: Sequence[Ordered]) -> None:
-        """A switch is a stop and a start."""
-        for first, second in zip([None, *drugs], drugs, strict=False):
-            near = (
-                first is not None
-                and second.start - first.dosing_end < REACH
-                and "\n" not in text[first.end : second.start]
-            )
-            earliest = first.dosing_end if first and near else max(second.earliest, second.start - REACH)
-            to = self._gives_way.search(text, earliest, second.start)
-            is_switch = [
-                bool(drug and drug.cue and drug.cue.kind == "switch") for drug in (first if near else None, second)
-            ]
-            if to and (any(is_switch) or (near and to[0][0] in "->→" and not second.cue)):
-                second.cue = Cue("start", *to.span())
-                if first and near and (not first.cue or first.cue.kind in ("switch", "past")):
-                    first.cue = Cue("stop", *to.span())
-            elif first and near and (instead := self._replaces.search(text, first.end, second.start)):
-                if not first.cue or first.cue.kind != "planned":
-                    first.cue, second.cue = Cue("start", *instead.span()), Cue("stop", *instead.span())
-            elif not second.cue and (
-                instead := self._is["replaces"].match(text[second.dosing_end : second.latest].lstrip())
-            ):
-                second.cue = Cue("start", second.dosing_end, second.dosing_end + instead.end())
+    def _mark_switch(self, text: str, old: Ordered | None, drug: Ordered) -> None:
+        """A switch is a stop and a start. `old` is the drug before, if it is near and on the same line."""
+        earliest = old.dosing_end if old else max(drug.earliest, drug.start - REACH)
+        to = self._gives_way.search(text, earliest, drug.start)
+        is_arrow = old and to and not drug.cue and not to[0][0].isalpha()
+        if to and (drug.kind == "switch" or (old and old.kind == "switch") or is_arrow):
+            drug.cue = Cue("start", *to.span())
+            if old and old.kind in (None, "switch", "past"):
+                old.cue = Cue("stop", *to.span())
+        elif old and old.kind != "planned" and (instead := self._replaces.search(text, earliest, drug.start)):
+            old.cue, drug.cue = Cue("start", *instead.span()), Cue("stop", *instead.span())
+        elif not drug.cue and (instead := self._instead.match(text, drug.dosing_end, drug.latest)):
+            drug.cue = Cue("start", *instead.span(1))
 
     def __call__(self, text: str, drugs: Sequence[Ordered]) -> None:
         """Give each drug the cue, if any, that says what became of it. Its kind is a key of `OUTCOMES`."""
-        for previous, drug in zip([None, *drugs], drugs, strict=False):
+        pairs = list(zip([None, *drugs], drugs, strict=False))
+        for previous, drug in pairs:
             drug.cue = self._cue_before(text, drug, previous.end if previous else 0)
-        limits = [
-            min(drug.latest, following.cue.start if following.cue else following.start)
-            for drug, following in pairwise(drugs)
-        ] + [drugs[-1].latest]
-        self._switches(text, drugs)
-        lists: list[list[int]] = []
-        headed = False
-        for i, drug in enumerate(drugs):
-            if i and not drug.cue and self._shares_cue(text, drugs[i - 1], drug, headed=headed):
-                drug.cue = drugs[i - 1].cue
-                lists[-1].append(i)
+            if previous:
+                previous.latest = min(previous.latest, (drug.cue or drug).start)
+        lists: list[list[Ordered]] = []
+        for previous, drug in pairs:
+            near = previous and drug.start - previous.end < 2 * REACH and "\n" not in text[previous.end : drug.start]
+            self._mark_switch(text, previous if near else None, drug)
+        for previous, drug in pairs:
+            head = lists[-1][0] if lists else drug
+            headed = bool(head.cue and "\n" in text[head.cue.end : head.start])
+            if previous and not drug.cue and self._shares_cue(text, previous, drug, headed=headed):
+                drug.cue = previous.cue
+                lists[-1].append(drug)
             else:
-                headed = bool(drug.cue and "\n" in text[drug.cue.end : drug.start])
-                lists.append([i])
+                lists.append([drug])
         for listed in lists:
-            last = drugs[listed[-1]]
-            after = self._cue_after(text, last, limits[listed[-1]])
-            overrules = after and (
-                not last.cue or (last.cue.kind in ("past", "start") and after.kind in ("stop", "hold", "allergy"))
-            )
-            for i in listed:
-                if overrules:
-                    drugs[i].cue = after
-                self._settle(text, drugs[i], limits[listed[-1]])
+            last = listed[-1]
+            after = self._cue_after(text, last, last.latest)
+            ends_it = after and last.kind in ("past", "start") and after.kind in ("stop", "hold", "allergy")
+            for drug in listed:
+                drug.cue = after if ends_it or not drug.cue else drug.cue
+                drug.cue = self._settled(text, drug, last.latest)

@@ -31,18 +31,23 @@ SALTS = frozenset(
     ethylsuccinate fumarate furoate gluconate hbr hcl hyclate hydrobromide hydrochloride lactate
     magnesium maleate malate medoxomil mesylate mofetil monohydrate napsylate nitrate oxalate palmitate
     pamoate phosphate potassium propionate sodium succinate sulfate sulphate tartrate tosylate
-    tromethamine valerate besilate mesilate trihydrate hemihydrate stearate enantate isetionate isethionate methylsulfate
-    axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
+    tromethamine valerate besilate mesilate trihydrate hemihydrate stearate enantate isetionate isethionate
+    methylsulfate axetil proxetil cilexetil alafenamide""".split()  # noqa: SIM905
 )
 # Suffixes for a release form or a device. They leave the ingredients as they are.
 SUFFIXES = frozenset(
     """xl xr er sr cr la cd ds odt hfa dr ir ec es xt sa mr ls aq tr diskus ellipta respimat handihaler inhub flexhaler
     turbuhaler twisthaler flexpen flextouch solostar kwikpen solutab sensimist sequels zydis consta depot dosepak
-    dosepack forte tts chrono retard evohaler accuhaler easyhaler rapihaler breezhaler penfill ocas oros zok""".split()  # noqa: SIM905
+    dosepack forte tts
+    chrono retard evohaler accuhaler easyhaler rapihaler breezhaler penfill ocas oros zok""".split()  # noqa: SIM905
 )
 # Suffixes that add an ingredient. A name with one resolves only if it is listed whole.
 ADDITIONS = frozenset({"d", "dm", "pm", "hct", "hc", "cf"})
-ASIDE = re.compile(r" \( [^()]* \)| as \w+$| , (?:human|rabbit|horse|intravenous)$")
+# What a formulary adds to a name.
+ASIDE = re.compile(
+    r" \( [^()]* \)| as \w+$| base$| [ก-๎].*"
+    r"| , (?:human|rabbit|horse|intravenous|inactivated|live attenuated)"
+)
 # Brands that are other products in Thailand.
 IN_THAILAND = {
     "norgesic": ("acetaminophen", "orphenadrine"),

@@ -1,4 +1,4 @@
-"""The drugs of Thai orders. A listed name counts as it is; a doubtful or unlisted one needs dosing or a cue beside it."""
+"""The drugs of Thai orders. A listed name counts as it is; a doubtful or unlisted one needs dosing or a cue."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.dosing.compose import DOSING
 from rxvigil.dosing.lexer import Atom, Lexer
-from rxvigil.dosing.phrases import to_phrases
+from rxvigil.dosing.order_phrases import to_order_phrases
 from rxvigil.pipes.doctext import note_text, sentence_bounds
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.reader.signs import ENDS_IN_STEM
@@ -22,7 +22,8 @@ from rxvigil.thai import THAI, THAI_RUN
 REACH = 48
 MOST_SYLLABLES = 10
 LEADS_TO_DRUG = re.compile(
-    r"(?:(?<!ภูมิ)แพ้|หยุด|งด|เริ่ม|ปฏิเสธ|กิน|ทาน|ฉีด|ยา|ยาเดิม|\b(?:off|hold|start|stop|resume|add|cont(?:inue)?))[ :]{0,3}(?:กลุ่ม ?)?$",
+    r"(?:(?<!ภูมิ)แพ้|หยุด|งด|เริ่ม|ปฏิเสธ|กิน|ทาน|ฉีด|ยา|ยาเดิม"
+    r"|\b(?:off|hold|start|stop|resume|add|cont(?:inue)?))[ :]{0,3}(?:กลุ่ม ?)?$",
     re.I,
 )
 GIVEN = re.compile(r"(?:ให้|ได้|ได้รับ|ใช้|เพิ่ม|ลด|ปรับ|เป็น|แทน|\bon) ?$", re.IGNORECASE)
@@ -33,7 +34,7 @@ TESTED = re.compile(
 )
 MEASURING = re.compile(r"(?:ระดับ|ตรวจ|เจาะ|ค่า)(?:ยา)? ?$")
 LATIN_NAME = re.compile(
-    rf"""(?<![a-z])(?:[a-z]-)?[a-z]{{2,}}+(?:-[a-z]++)*+
+    rf"""(?<![a-z])(?:[a-z]-)?[a-z]{{2,}}+(?:-[a-z]++|-\d\d?(?=\ ))*+
     (?:\ (?:plus|duo|forte|\w*nitrate|{"|".join(sorted(SALTS))})(?![a-z]))?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -44,7 +45,8 @@ BEFORE_AMOUNT = re.compile(rf"(?<![{THAI}])[{THAI}]{{5,}}+(?= ?\(?\d[\d.,/]* ?(?
 NOT_A_DRUG = re.compile(
     r"""wound|mass|size|ulcer|lesion|node|gauze|swab|pupils?|diet|bd|pt|ot|exercise|rehab|physio|suction|record|vs|lab|cbc
     |home|meds?|medications?|hm|rx|plan|order|total|day|dose|new|old|and|for|with|then|not|dx|pe|hx|no|bed|ward|room|urine
-    |o2|cannula|mask|prc|lprc|ffp|plt|hct|hb|wbc|cr|bun|egfr|fbs|ldl|inr|blenderi[sz]ed|milk|capd|gargle|sitz|bath|compress""",
+    |o2|cannula|mask|prc|lprc|ffp|plt|hct|hb|wbc|cr|bun|egfr|fbs|ldl|inr|blenderi[sz]ed|milk|capd|gargle|sitz|bath|compress
+    |chest|spirometry|therapy|physical|nurse|session|sessions|fraction|fractions|vital|signs|stent|tube|cath|pack|packing""",
     re.VERBOSE | re.IGNORECASE,
 )
 OBSTETRIC = re.compile(r"para ?\d-\d-\d-\d", re.IGNORECASE)
@@ -59,7 +61,7 @@ ROUTES = {"route", "usual_route", "site"}
 def _dosing_after(lexer: Lexer, text: str, start: int, end: int) -> list[Atom]:
     """The dosing phrases that follow a place at once."""
     dosing = []
-    for phrase in to_phrases(lexer(text, start, min(end, start + REACH), order=True), order=True):
+    for phrase in to_order_phrases(lexer(text, start, min(end, start + REACH), order=True)):
         if phrase.kind in DOSING:
             dosing.append(phrase)
         elif phrase.kind not in PASSED or (not dosing and phrase.kind == "comma"):

@@ -1,0 +1,191 @@
+"""The phrases that only Thai orders have. They come before the general rules."""
+
+from collections.abc import Sequence
+
+from rxvigil.dosing.lexer import Atom, Meaning
+from rxvigil.dosing.phrases import (
+    UNREAD,
+    Amount,
+    Parts,
+    Rate,
+    Rules,
+    checked_rate,
+    counted_as,
+    length_of,
+    read_amount,
+    read_count,
+    read_counted,
+    read_day_pattern,
+    read_frequency,
+    read_on_and_off,
+    read_weekdays,
+    schedule_of,
+    to_phrases,
+    unit_of,
+)
+
+TIMES_A_DAY = range(1, 7)
+# Kinds that mean something only inside a phrase, and what they are outside one.
+LEFT_OVER = {
+    **dict.fromkeys(("symptom", "has", "day_letter", "hour_of", "time_word"), "word"),
+    **{"upon": "maybe", "advice": "stop", "lasting": "more", "meals": "glue", "diluent": "glue"},
+}
+
+_rules = Rules(base=to_phrases)
+rule = _rules.rule
+
+
+@rule("from DOSE (counted|unit)? times number")
+def _previous_shorthand(parts: Parts) -> Meaning:
+    return "previous", {"value": parts.first("number"), "unit": unit_of(parts)}
+
+
+@rule("DOSE times number (?!unit|period|occasion|times (?!number period)) counted?")
+def _dose_times(parts: Parts) -> Meaning:
+    """`1x2`: one tablet, twice a day."""
+    *values, times = parts.all("number")
+    sound = all(values) and values == sorted(set(values)) and times in TIMES_A_DAY
+    if not sound or parts.first("times") != "sign":
+        return UNREAD
+    unit, form, route = counted_as(parts.first("counted") or "")
+    amount = Amount(values, unit or None, "to" if len(values) == 2 else None, None, form, True, route)
+    return "dose_times", (amount, Rate(times, None, 1, None, "d"))
+
+
+@rule("(?<=each_time|usual_route|site) RANGE times (?=every|per_period|prn|upon|time_word)")
+@rule("(?<=each_time) RANGE times (?!number)")
+def _presses(parts: Parts) -> Meaning:
+    """`พ่น 2 ครั้ง ทุก 6 ชม.` counts sprays."""
+    return read_counted(Parts([*parts.atoms, Atom("counted", "", 0, 0)]))
+
+
+@rule("DOSE times (?=when|prn)")
+def _dose_at(parts: Parts) -> Meaning:
+    """`1 x hs`."""
+    return _presses(parts) if parts.first("times") == "sign" else read_count(parts)
+
+
+@rule("number times schedule")
+def _dose_scheduled(parts: Parts) -> Meaning:
+    """`1 x tid`, unlike `2 x daily`."""
+    rate = schedule_of(parts.first("schedule"))
+    if rate.frequency == 1 or not parts.first("number") or parts.first("times") != "sign":
+        return read_frequency(parts)
+    return "dose_times", (Amount(parts.all("number"), counted=True), rate)
+
+
+@rule("(?<=per_period|each_time) counted (?!and_a_half)")
+def _one(parts: Parts) -> Meaning:
+    """`วันละเม็ด`."""
+    return read_counted(Parts([Atom("number", 1, 0, 0), *parts.atoms]))
+
+
+@rule("first")
+def _at_first(parts: Parts) -> Meaning:
+    return "duration", (1, None, parts.first("first"))
+
+
+@rule("beside at (?=when)")
+def _beside_meal_at(parts: Parts) -> Meaning:
+    """`พร้อมมื้อเย็น`."""
+    return "timing", [parts.first("beside")]
+
+
+@rule("most (per_period|each_time) RANGE (unit|counted|times)?")
+def _ceiling_per_period(parts: Parts) -> Meaning:
+    per = {"value": 1, "unit": parts.first("per_period")} if parts.all("per_period") else None
+    unit = "dose" if parts.all("times") else unit_of(parts)
+    return "ceiling", {"value": parts.all("number")[-1], "unit": unit, "per": per}
+
+
+@rule("per_period (RANGE? (times|meals) | multiple)")
+@rule("RANGE meals ((per|a) period)?")
+def _times_per_period(parts: Parts) -> Meaning:
+    """`วันละ 3 ครั้ง`, `3 เวลา`."""
+    least, most, *_ = [*(parts.all("number", "multiple") or [1]), None]
+    return checked_rate(
+        schedule_of(f"1 1 {parts.first('per_period') or 'd'}")._replace(frequency=least, frequency_max=most)
+    )
+
+
+@rule("per_period RANGE period")
+def _days_per_period(parts: Parts) -> Meaning:
+    """`สัปดาห์ละ 3 วัน` does not say how often on those days."""
+    return "glue", None
+
+
+@rule("per_period")
+def _amount_per_period(parts: Parts) -> Meaning:
+    """`วันละ` before an amount."""
+    return "per_period", schedule_of(f"1 1 {parts.first('per_period')}")
+
+
+@rule("number? counted and_a_half")
+def _and_a_half(parts: Parts) -> Meaning:
+    return read_counted(Parts([Atom("number", (parts.first("number") or 1) + 0.5, 0, 0), parts.atoms[-2]]))
+
+
+@rule("(upon|time_word) (?=has? symptom) (?!(has|symptom|word|or|and|glue|number){1,9} (advice|pause))")
+@rule("time_word (?=word|has)")
+def _when_needed(parts: Parts) -> Meaning:
+    """`เมื่อปวด`, but not `ถ้าปวดให้มาพบแพทย์`."""
+    return "prn", None
+
+
+@rule("(mixed (in|and)?|and|in) (number unit)? diluent+ (RANGE (unit|word))?")
+def _dilution(parts: Parts) -> Meaning:
+    """The volume in `ผสมน้ำ 100 ml` or `+ NSS 100 ml` is no dose."""
+    return ("mixed", None) if set(parts.all("unit")) <= {"mL", "L", "%"} else UNREAD
+
+
+@rule("change (?=symptom)")
+def _relieving(parts: Parts) -> Meaning:
+    return "for", None
+
+
+@rule("lasting (lasting|more|glue){0,3} RANGE period (?!ago|stop|advice|beside (?!meal))")
+def _lasting(parts: Parts) -> Meaning:
+    return "duration", length_of(parts)
+
+
+@rule("(at|time_word)? (clock oclock?|number hour_of)")
+def _time_of_order(parts: Parts) -> Meaning:
+    """`21.00 น.`, and `3 ทุ่ม`, whose hours count from six in the evening."""
+    hour, _, minute = str(parts.first("clock", "number")).partition(":")
+    if not hour.isdigit() or (hours := int(hour) + int(parts.first("hour_of") or 0)) > 24:
+        return UNREAD
+    return "clock_time", f"{hours % 24:02}:{int(minute or 0):02}"
+
+
+@rule("time_word (?=when|meal|beside|number)")
+def _at(parts: Parts) -> Meaning:
+    return "at", None
+
+
+@rule("except? every? (DAY (LISTED? DAY){1,6} | (?<=every|except) DAY)")
+def _short_weekdays(parts: Parts) -> Meaning:
+    """`จ-ศ`. One such letter alone is as likely to be another abbreviation."""
+    return read_weekdays(
+        Parts([atom._replace(kind="weekday") if atom.kind == "day_letter" else atom for atom in parts.atoms])
+    )
+
+
+@rule("number (dash number){2,3} (unit|counted)?")
+def _order_through_the_day(parts: Parts) -> Meaning:
+    if parts.first("unit") not in (None, "U") and all(parts.all("number")):
+        return read_amount(parts)
+    return read_day_pattern(parts)
+
+
+@rule("grains")
+def _grains(parts: Parts) -> Meaning:
+    return "amount", Amount([int(parts.first("grains"))], "grain")
+
+
+@rule("(for|times|lasting)? number period comma? then? (pause|except) modifier? number period")
+def _on_then_paused(parts: Parts) -> Meaning:
+    return read_on_and_off(parts)
+
+
+def to_order_phrases(atoms: Sequence[Atom]) -> list[Atom]:
+    return [p._replace(kind=LEFT_OVER[p.kind]) if p.kind in LEFT_OVER else p for p in _rules(atoms)]
