@@ -32,7 +32,7 @@ ORDER_MARK = re.compile(
     | (?<![\dp-])(?<!para\ )(?<!\bp\ )\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
     | (?<![\d-])\d\d?-\d\d?-\d\d?\ ?(?:u|units?|sc|[ap]c)\b
     | \d\ ?(?:(?<!\d\d)nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b
-    | (?<=[a-z])\(\d[\d./]*\)\ ?\d | \d(?-i:u)/\d+\ ?ml
+    | (?<=[a-z])\(\d[\d./]*\)\ ?\d | \d(?-i:u)/\d+\ ?ml | \d\ ?(?:tab|cap)s?{_ORDER_WORD}
     | (?<![a-z/.'])o\ ?(?:{_RATE}|{_MEAL}|prn|stat|q\ ?\d+\ ?h?r?)(?![a-z]))""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -38,6 +38,14 @@ def read(rules, blank):
 
 
 AMOUNTS = {
+    "Xeloda 1000 mg/m2 BID, D1-D3, q3w": "1[2/1d dose=1000 mg/m2 cycle_days=1,2,3 cycle_length=3 wk]",
+    "Sutent 50 mg daily, 4 weeks on, 14 days off": "strength=50 mg 1[1/1d duration=4 wk cycle_length=42 d]",
+    "carboplatin cut from AUC 5 to AUC 4": "previous_dose=5 AUC 1[auc=4]",
+    "carboplatin AUC 5 -> 4": "1[auc=4]",
+    "a 30% reduction in Taxol": "change_by=30 %",
+    "reduce Taxol 30%": "change_by=30 %",
+    "Taxol DR 30%": "change_by=30 %",
+    "change to urea 20% cream": "strength=20 % form=cream",
     "Lasix 40mg": "strength=40 mg",
     "aspirin eighty-one milligrams": "strength=81 mg",
     "Synthroid one hundred twenty-five mcg": "strength=125 mcg",

@@ -10,6 +10,9 @@ CASES = {
     "restart is not start": ("We will re-start Paxil.", [("active", "resume")]),
     "under allergies": ("ALLERGIES: Wool, Keflex, but takes Motrin.", [("allergy", None), ("active", None)]),
     "after the allergies": ("ALLERGIES: Wool. Lasix helps.", [("active", None)]),
+    "a pause": ("Sutent was temporarily interrupted.", [("past", "hold")]),
+    "a rechallenge": ("We rechallenged her with Taxol.", [("active", "resume")]),
+    "a dose reduction": ("Taxol DR 25%.", [("active", "decrease")]),
     "denied": ("Do not stop Plavix.", [("active", None)]),
     "conditional": ("If it recurs we will increase Lasix.", [("active", None)]),
     "two verbs": ("He started Paxil, which was stopped.", [("active", None)]),
@@ -30,3 +33,11 @@ def test_plain_verbs(text, expected, rules, later):
     for span in doc.ents:
         span._.status = "active"
     assert [(span._.status, span._.action) for span in later(doc).ents] == expected
+
+
+@pytest.mark.parametrize(("verb", "guess", "kept"), [("Reduce", None, False), ("Start", "decrease", True)])
+def test_the_final_action_decides_whether_a_reason_is_an_indication(verb, guess, kept, rules, later):
+    doc = rules(f"{verb} Neurontin for neuropathy.")
+    doc.ents = list(doc.spans["terms"])
+    doc.ents[0]._.status, doc.ents[0]._.action = "active", guess
+    assert bool(later(doc).ents[0]._.dosing["indication"]) is kept

@@ -1,6 +1,8 @@
 import pytest
 
 from rxvigil.dosing.lexer import Lexer, builtin_lexer, builtin_words
+from rxvigil.pipes.dosing import pipeline_lexer
+from rxvigil.pipes.reader.mentions import choose_mentions
 from rxvigil.pipes.reader.signs import is_supported
 
 # The name is between bars. Then: whether it stands among drugs, and whether it is taken for one.
@@ -32,3 +34,12 @@ def test_a_users_dosing_words_are_signs_and_never_names():
     for words, knows in ((builtin_lexer(), False), (lexer, True)):
         assert is_supported(words, "zorblex twiced", 0, 7, among_drugs=False) is knows
         assert is_supported(words, "Lasix, twiced", 7, 13, among_drugs=True) is not knows
+
+
+def test_mentions_are_chosen_with_the_pipelines_own_words(blank):
+    nlp = blank("sentences", "terms", "dosing")
+    dosing = nlp.get_pipe("rxvigil_dosing")
+    doc = nlp("ให้ Zorblex 5 mg twiced")
+    assert not choose_mentions(doc, {}, pipeline_lexer(nlp))
+    dosing.set_rules({**dosing.get_rules(), "ward": {"schedule": {"2 1 d": "twiced"}}})
+    assert [span.text for span in choose_mentions(doc, {}, pipeline_lexer(nlp))] == ["Zorblex"]

@@ -44,3 +44,21 @@ def test_a_regimen_has_all_its_drugs():
 def test_each_listed_ingredient_resolves_to_itself():
     names = {name for term in builtin_drugs() for name in term.ingredients}
     assert [name for name in sorted(names) if LEXICON.listed(name) not in (None, [name])] == []
+
+
+FORMULARY = {
+    "Amlodipine besilate": ["amlodipine"],
+    "Sildenafil (as citrate)": ["sildenafil"],
+    "Levodopa + Benserazide as hydrochloride": ["levodopa", "benserazide"],
+    "Glyceryl guaiacolate": ["guaifenesin"],
+    "Biphasic isophane insulin": ["insulin isophane", "insulin regular"],
+}
+
+
+@pytest.mark.parametrize(("name", "ingredients"), FORMULARY.items(), ids=list(FORMULARY))
+def test_names_of_the_thai_essential_medicines_list(name, ingredients):
+    assert LEXICON.ingredients(name) == ingredients
+
+
+def test_only_an_order_may_clip_a_name():
+    assert [LEXICON.ingredients("levetira", order=order) for order in (False, True)] == [[], ["levetiracetam"]]

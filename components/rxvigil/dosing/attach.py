@@ -76,7 +76,9 @@ def _take_verb(phrases: list[Atom], statement: Statement, previous: Statement | 
         first -= 1
     elif previous and not has(earlier[-1:], *SEPARATORS):
         # Nothing parts the run from the drug before, which keeps it unless it is a verb that it has no need of.
-        is_spare = has(earlier, "route", "usual_route") or (not earlier and has(run[:1], "glue"))
+        is_spare = has(earlier, "route", "usual_route") or (
+            not has(earlier, *DOSING) and (earlier or has(run[:1], "glue"))
+        )
         first = first if is_spare and has(run, "usual_route") else len(phrases)
     statement.before = phrases[first:]
     del phrases[first:]

@@ -91,7 +91,8 @@ def _with_wordings_joined(phrases: Sequence[Atom]) -> list[Atom]:
 
 
 def parts(reading: Reading) -> list[Part]:
-    dosing, found = reading.dosing, []
+    dosing = reading.dosing
+    found: list[Part] = []
     strength = dosing["strength"]["values"] if dosing["strength"] else None
     for phrase in _with_wordings_joined(reading.phrases):
         kind, value, start, end, atoms = phrase

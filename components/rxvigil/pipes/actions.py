@@ -58,7 +58,7 @@ class ActionFinder(RulePipe):
         for span in spans:
             at = bisect_right(starts, span.start_char)
             drugs.append(
-                Ordered(span.start_char, span.end_char, *starts[at - 1 : at + 1], span._.dosing or empty_dosing())
+                Ordered(span.start_char, span.end_char, starts[at - 1], starts[at], span._.dosing or empty_dosing())
             )
         self._order_cues(text, drugs)
         in_order = order_tokens(spans[0].doc)

@@ -159,7 +159,7 @@ class OrderCues:
         if not drug.cue:
             return Cue(_direction(drug.dosing), drug.end, drug.dosing_end) if drug.dosing["previous_dose"] else None
         end = min(limit, drug.end + REACH)
-        kind, after = drug.kind, self._is["because"].split(text[drug.end : end])[0]
+        kind, after = drug.cue.kind, self._is["because"].split(text[drug.end : end])[0]
         if kind == "add":
             kind = "increase" if self._is["to_more"].search(after) else "start"
         elif kind == "stop" and self._is["for_now"].search(text, max(drug.cue.end, drug.start - REACH), end):

@@ -25,6 +25,7 @@ MEASURE = re.compile(r"times|x|m?g|mcg|grams?|ml|units?|tabs?|tablets?|pills|day
 # An anion belongs to the name before it. A metal may as well be the next drug or analyte of a list.
 METALS = {"calcium", "magnesium", "potassium"}
 DOSED = re.compile(r"(?:\( )?\d[\d.]* (?:mc?g|units?|u|tabs?)\b(?! /)", re.IGNORECASE)
+CYCLE_DAYS = re.compile(r"[Dd]\d[-–,][Dd]\d")  # `D1-D3` names no vitamin
 MOST_SUFFIXES = 3
 
 
@@ -102,6 +103,8 @@ class TermFinder(RulePipe):
             if found and start < found[-1][1]:
                 continue
             if term.caution == drugs.ORDER and not in_order[start] and not DOSED.match(" ".join(tokens[end : end + 4])):
+                continue
+            if term.caution and start > 1 and CYCLE_DAYS.fullmatch("".join(tokens[start - 2 : end])):
                 continue
             label = LABELS[term.caution]
             longer = end if label == AMBIGUOUS else self._with_suffixes(tokens, keys, end, stops)

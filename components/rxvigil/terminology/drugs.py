@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rxvigil.terminology.names import DATA, name_key
-from rxvigil.terminology.sounds import consonant_sounds
+from rxvigil.terminology.sounds import NATIVE, consonant_sounds, have_like_vowels
 from rxvigil.thai import THAI_RUN
 
 LAB, WORD, ORDER = "lab", "word", "order"
@@ -59,7 +59,7 @@ SOUND_ALIKE = str.maketrans("kzx", "css")
 SHORTEST_MISSPELLING = 6
 LONG_NAME = 9
 SHORTEST_CLIPPING = 4
-FEWEST_SOUNDS = 4
+FEWEST_SOUNDS = 5
 
 
 class Term(NamedTuple):
@@ -92,19 +92,21 @@ def thai_names() -> re.Pattern[str]:
 
 
 @cache
-def _by_sound() -> dict[str, set[tuple[str, ...]]]:
-    drugs: dict[str, set[tuple[str, ...]]] = {}
+def _by_sound() -> dict[str, list[Term]]:
+    terms: dict[str, list[Term]] = {}
     for term in builtin_drugs():
-        if not term.regimen and not term.caution:
-            drugs.setdefault(consonant_sounds(term.name), set()).add(tuple(term.ingredients))
-    return drugs
+        if not term.caution and (THAI_RUN.match(term.name) or [term.name] == list(term.ingredients)):
+            terms.setdefault(consonant_sounds(term.name), []).append(term)
+    return terms
 
 
 def transliterated(name: str) -> Sequence[str]:
-    """The ingredients of the one built-in drug whose name sounds like this Thai spelling."""
+    """The ingredients of the one drug whose generic name sounds like this Thai spelling."""
     sounds = consonant_sounds(name)
-    drugs = _by_sound().get(sounds, set()) if len(sounds) >= FEWEST_SOUNDS else set()
-    return next(iter(drugs)) if len(drugs) == 1 else ()
+    if len(sounds) < FEWEST_SOUNDS or NATIVE.search(name):
+        return ()
+    drugs = {tuple(term.ingredients) for term in _by_sound().get(sounds, []) if have_like_vowels(name, term.name)}
+    return drugs.pop() if len(drugs) == 1 else ()
 
 
 def _sound(name: str) -> str:

@@ -40,7 +40,9 @@ LATIN_NAME = re.compile(
 )
 # One of these before a name in Thai script makes another drug of it: es-, des-, levo-.
 PREFIX = re.compile("(?:เอส|เดส|เด็?กซ์?|[ลเ]{1,2}ี?โว|เม[ทธ]ิล|ไฮดรอกซี|นอร์|วาล|ฟอส)$")
-BEFORE_AMOUNT = re.compile(rf"(?<![{THAI}])[{THAI}]{{5,}}+(?= ?\(?\d[\d.,/]* ?(?:\)|m[cg]|มก|มิลลิกรัม|ไมโครกรัม|%))")
+BEFORE_AMOUNT = re.compile(
+    rf"(?<![{THAI}])[{THAI}]{{5,}}+(?= ?\(?\d[\d.,/]* ?(?:\)|m[cg]|มก|มิลลิกรัม|ไมโครกรัม|%)(?!\.? ?(?:/ ?(?:dl|ดล)|%)))"
+)
 # Orders for other things than drugs take the same shorthand.
 NOT_A_DRUG = re.compile(
     r"""wound|mass|size|ulcer|lesion|node|gauze|swab|pupils?|diet|bd|pt|ot|exercise|rehab|physio|suction|record|vs|lab|cbc
@@ -160,11 +162,11 @@ def ordered_drugs(doc: Doc, terms: Sequence[Span], lexer: Lexer) -> Iterator[tup
         if not in_order[first]:
             continue
         own = terms[bisect_left(firsts, first) : bisect_left(firsts, last)]
-        findings = {at for term in own if term.label_ == FINDING for at in (term.start_char, term.end_char)}
+        judged = {at for term in own for at in (term.start_char, term.end_char)}
         names = list(_listed(text, [term for term in own if term.label_ != FINDING], lexer, offsets[last]))
         edges = [offsets[first], *(edge for name in names for edge in name), offsets[last]]
         for i, (start, end) in enumerate(zip(edges[::2], edges[1::2], strict=True)):
-            names += (n for n in _unlisted(text, start, end, lexer, after_name=i > 0) if not findings.intersection(n))
+            names += (n for n in _unlisted(text, start, end, lexer, after_name=i > 0) if not judged.intersection(n))
             if THAI_RUN.search(text, start, end):
                 names += _transliterated(text, start, end, lexer)
         for start, end in names:
