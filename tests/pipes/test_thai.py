@@ -146,8 +146,8 @@ def test_thai_cues_tie_a_drug_to_an_english_finding(nlp):
     assert [len(record["adverse_events"]) for record in (caused, treated)] == [1, 0]
 
 
-def test_the_encoder_skips_an_order_with_no_finding(rules):
-    doc = rules("Losec(20) 1x1 ก่อนอาหาร\nNorvasc(5) 1x1 มี edema")
+def test_the_encoder_skips_an_order_that_blames_no_drug(rules):
+    doc = rules("GERD: Losec(20) 1x1 ก่อนอาหาร\nNorvasc(5) 1x1 มี edema")
     assert [doc[start:end].text for start, end in stretches_to_read(doc)] == ["Norvasc(5) 1x1 มี edema"]
 
 

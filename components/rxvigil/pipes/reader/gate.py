@@ -25,6 +25,13 @@ SIGNS = re.compile(
 )
 # A name in running text that the lexicon did not match: `on Zyntrava`, `given Corlantis`.
 NAMED = re.compile(r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})")
+# In a Thai order, a finding with none of these is what the drugs are for.
+BLAME = re.compile(
+    r"""เนื่อง|เพราะ|จาก|หลัง(?!อาหาร)|ทำให้|เกิด|มี|แล้ว|จึง|พ้|หยุด|งด|ลด|เปลี่ยน|ข้างเคียง|สงสัย|>|→
+    | \b(?:due|from|after|since|induc|caus|relat|develop|off|h[eo]ld|stop|d/c|discont|reduc|decreas|allerg|adr|side|toxic
+    | intol|s/e|d/t|2/2|secondary|suspect|complic|with|gr(?:ade)?\b|g\d)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def stretches_to_read(doc: Doc) -> list[Range]:
@@ -35,6 +42,9 @@ def stretches_to_read(doc: Doc) -> list[Range]:
 
     def sentence(token: int) -> int:
         return bisect_right(bounds, token) - 1
+
+    def sentence_span(at: int) -> Range:
+        return offsets[at], offsets[at + 1] if at + 1 < len(offsets) else len(text)
 
     terms = [(sentence(span.start), span.label_) for span in doc.spans.get(TERMS, [])]
     named = {at for at, label in terms if label == DRUG}
@@ -52,8 +62,9 @@ def stretches_to_read(doc: Doc) -> list[Range]:
     chosen.update(at - 1 for at in named if at > 0 and at not in section_starts)
     chosen.update(at + 1 for at in named if at + 1 < len(offsets) and at + 1 not in section_starts)
     if 1 in (in_order := order_tokens(doc)):
-        # Rules read Thai orders. The encoder is wanted only for a finding in one, or in the prose beside one.
+        # Rules read Thai orders. The encoder is wanted only where a drug in one may have caused a finding.
         found = {at for at, label in terms if label == FINDING}
+        found = {at for at in found if not in_order[bounds[at]] or BLAME.search(text, *sentence_span(at))}
         found |= {at + step for at in found if not in_order[bounds[at]] for step in (-1, 1)}
         chosen = {at for at in chosen if at in found or not in_order[bounds[at]]}
 
