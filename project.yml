@@ -11,6 +11,12 @@ vars:
   name: rxvigil
   version: 0.1.0
   notes: assets/mtsamples/benchmarkdata-52ba5528fd1ff1c6ec4ad1d0850126836404e71f/mtsamples_processed
+  # The public benchmarks: how many of the ADE corpus's ten folds, and more settings for `spacy train`.
+  ade_folds: 10
+  public_options: ""
+  # The `tune` workflow: a review page's decisions, or anything else that `rxvigil convert` reads.
+  corrections: decisions.json
+  tune_steps: 300
 
 directories: [assets, training, packages]
 
@@ -32,10 +38,25 @@ assets:
     url: https://github.com/Kaushik-46/MedNer/archive/eadb31613050f3c7510ca66ff140d99e312100e4.tar.gz
     description: MACCROBAT, with brat files under dataset.
     extra: true
+  - dest: assets/ade-folds.tar.gz
+    url: https://github.com/Coopercoppers/PFN/archive/6173b3e6b048d1307766ee5d2f8178b30d6675b2.tar.gz
+    description: The ADE corpus's ten standard folds. It states no licence, so it is for the benchmark only.
+    extra: true
+  - dest: assets/ade.tar.gz
+    url: https://github.com/trunghlt/AdverseDrugReaction/archive/2851af96e26050cf551a2e1f716ff861f7b1059b.tar.gz
+    description: The ADE corpus, for the PubMed ids that the folds lack. For the benchmark only.
+    extra: true
+  - dest: assets/bc5cdr.tar.gz
+    url: https://github.com/patverga/bran/archive/32378da8ac339393d9faa2ff2d50ccb3b379e9a2.tar.gz
+    description: BC5CDR, with PubTator files under data/cdr.
+    extra: true
 
 workflows:
   all: [convert, train, export, evaluate, package]
+  tune: [convert, tune-split, tune-train, tune-export, tune-report]
   speed: [unpack-notes, benchmark]
+  accuracy: [unpack-notes, measure-events, negex]
+  public: [unpack-public, public-ade, public-bc5cdr, public-phee]
 
 commands:
   - name: convert
@@ -68,7 +89,9 @@ commands:
   - name: evaluate
     help: Score the trained reader and the exported pipeline on the development passages.
     script:
-      - python scripts/evaluate.py training/dev.spacy training/metrics.json training/reader/model-best training/pipeline
+      - >-
+        python -m rxvigil evaluate training/dev.spacy --passages --output training/metrics.json
+        --model training/reader/model-best --model training/pipeline
     deps: [training/dev.spacy, training/reader/model-best, training/pipeline]
     outputs: [training/metrics.json]
 
@@ -88,6 +111,51 @@ commands:
     deps: [training/pipeline]
     outputs: [components/rxvigil/model]
 
+  - name: count-effects
+    help: Rebuild the package's table of drugs and findings from the training passages. Run it before export.
+    script:
+      - python scripts/count_effects.py training/train.spacy
+    deps: [training/train.spacy]
+    outputs: [components/rxvigil/terminology/data/effects.tsv]
+
+  - name: tune-split
+    help: Convert a site's corrections, and hold a fifth of them out.
+    script:
+      - python -m rxvigil convert "${vars.corrections}" training/tune/site.spacy --split 80/0/20
+    deps: ["${vars.corrections}"]
+    outputs: [training/tune/site-train.spacy, training/tune/site-test.spacy]
+
+  - name: tune-train
+    help: Train the shipped reader further on the corrections, mixed with the project's passages.
+    script:
+      - >-
+        python -m spacy train configs/reader.cfg --output training/tune/reader
+        --paths.train training/tune/site-train.spacy --paths.replay training/train.spacy --paths.dev training/dev.spacy
+        --paths.encoder "${vars.encoder}" --paths.start rxvigil
+        --training.max_steps ${vars.tune_steps} --training.eval_frequency ${vars.tune_steps}
+        --training.optimizer.learn_rate.initial_rate 0.0002 --training.optimizer.learn_rate.warmup_steps 20
+        ${vars.train_options}
+    deps: [configs/reader.cfg, training/tune/site-train.spacy, training/train.spacy, training/dev.spacy]
+    outputs: [training/tune/reader/model-last]
+
+  - name: tune-export
+    help: Export the tuned reader as a whole pipeline.
+    script:
+      - python scripts/export.py training/tune/reader/model-last training/dev.spacy training/tune/pipeline
+    deps: [training/tune/reader/model-last, training/dev.spacy]
+    outputs: [training/tune/pipeline]
+
+  - name: tune-report
+    help: Score the pipeline before and after tuning, on the held-out corrections.
+    script:
+      - python -m rxvigil evaluate training/tune/site-test.spacy --output training/tune/before.json
+      - >-
+        python -m rxvigil evaluate training/tune/site-test.spacy --output training/tune/after.json
+        --model training/tune/pipeline
+    deps: [training/tune/site-test.spacy, training/tune/pipeline]
+    outputs: [training/tune/before.json, training/tune/after.json]
+    no_skip: true
+
   - name: unpack-notes
     help: Unpack the MTSamples asset.
     script:
@@ -102,3 +170,62 @@ commands:
     deps: ["${vars.notes}"]
     outputs: []
     no_skip: true
+
+  - name: benchmark-snomed
+    help: Time the upper-concept mapper on a generated release of real size.
+    script:
+      - python scripts/snomed_benchmark.py
+    deps: [scripts/snomed_benchmark.py]
+    outputs: []
+    no_skip: true
+
+  - name: measure-events
+    help: Score adverse events on passages of the MTSamples notes, by threshold, and draw the reliability plot.
+    script:
+      - python scripts/measure_events.py "${vars.notes}" corpus/measure/events.jsonl docs/images/reliability.png
+    deps: ["${vars.notes}", corpus/measure/events.jsonl]
+    outputs: [docs/images/reliability.png]
+    no_skip: true
+
+  - name: negex
+    help: Score the context rules on the even lines of the NegEx test kit.
+    script:
+      - python -m tarfile --extract assets/negex.tar.gz assets/negex
+      - python scripts/negex.py assets/negex/negex-d136b972b5d214959807ad5de1881a3225541fe7/rsAnnotations-1-120-random.txt
+    deps: [assets/negex.tar.gz]
+    outputs: [assets/negex]
+    no_skip: true
+
+  - name: unpack-public
+    help: Unpack the ADE corpus, BC5CDR and PHEE.
+    script:
+      - python -m tarfile --extract assets/ade-folds.tar.gz assets/public
+      - python -m tarfile --extract assets/ade.tar.gz assets/public
+      - python -m tarfile --extract assets/bc5cdr.tar.gz assets/public
+      - python -m tarfile --extract assets/phee.tar.gz assets/public
+    deps: [assets/ade-folds.tar.gz, assets/ade.tar.gz, assets/bc5cdr.tar.gz, assets/phee.tar.gz]
+    outputs: [assets/public]
+
+  - name: public-ade
+    help: Train and score a reader on each standard fold of the ADE corpus.
+    script:
+      - >-
+        python scripts/public_benchmarks.py ade assets/public training/public
+        --folds ${vars.ade_folds} --options "${vars.public_options}"
+    deps: [assets/public, configs/benchmarks.cfg]
+    outputs: [training/public/ade.json]
+
+  - name: public-bc5cdr
+    help: Train and score a reader on BC5CDR.
+    script:
+      - python scripts/public_benchmarks.py bc5cdr assets/public training/public --options "${vars.public_options}"
+    deps: [assets/public, configs/benchmarks.cfg]
+    outputs: [training/public/bc5cdr.json]
+
+  - name: public-phee
+    help: Train and score a reader on PHEE, and score the shipped pipeline on its test part.
+    script:
+      - python scripts/public_benchmarks.py phee assets/public training/public --options "${vars.public_options}"
+      - python -m rxvigil evaluate training/public/phee-0/test.spacy --output training/public/phee-shipped.json
+    deps: [assets/public, configs/benchmarks.cfg]
+    outputs: [training/public/phee.json, training/public/phee-shipped.json]

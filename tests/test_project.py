@@ -92,7 +92,9 @@ def test_the_workflow_learns_and_the_export_keeps_what_was_learnt(project):
     metrics = json.loads((project / "training" / "metrics.json").read_text())
     assert set(metrics) == {"training/reader/model-best", "training/pipeline"}
     for scores in metrics.values():
-        assert min(scores[f"{name}_f"] for name in ("drug", "finding", "status", "action", "link")) > 0.9
+        assert (
+            min(scores[kind]["exact"]["f1"]["value"] for kind in ("drug", "finding", "status", "action", "event")) > 0.9
+        )
 
 
 def test_the_packaged_model_loads_without_torch(project, tmp_path):

@@ -24,7 +24,7 @@ def _is_true(candidate: Candidate, passage: Passage) -> bool:
 
 def judged_candidates(nlp: Language, passages: Iterable[Passage]) -> Iterator[tuple[Candidate, bool]]:
     events: EventFinder = nlp.get_pipe("rxvigil_events")  # type: ignore[assignment]
-    for passage in passages:
+    for passage in (passage for passage in passages if passage.rejected is None):
         for candidate in events.candidates(nlp(passage.text)):
             yield candidate, _is_true(candidate, passage)
 

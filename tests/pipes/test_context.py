@@ -37,6 +37,8 @@ CASES = {
     "not-supported": "The smear does not support a diagnosis of {malaria|n}.",
     "comorbidities": "Comorbidities include {gout|h} and {asthma|h}.",
     "as-if": "He felt as if he was going to {faint|y}.",
+    "thai-if": "หากมี {rash|y} ให้หยุดยา",
+    "thai-never": "ไม่เคยมี {rash|n} เนื่องจาก {asthma}",
     "but": "No {itch|n} but marked {flushing}.",
     "new-clause": "There is no {itch|n} and he has {cramps}.",
     "affirmed-again": "Negative for {itch|n}, positive for {cramps}.",

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Span
 
-import rxvigil.pipes.upper_concepts_factory  # noqa: F401
 from rxvigil import RxvigilError
 from rxvigil.terminology.snomed import UnknownConceptError, UpperConcepts, upper_concept
 from rxvigil.terminology.snomed_release import IS_A, read_release

@@ -27,7 +27,7 @@ def swap_names(passage: Passage, names: Mapping[str, Sequence[str]], random: Ran
         mentions.append(replace(mention, start=len(text), end=len(text) + len(name)))
         text += name
         position = mention.end
-    return Passage(text + passage.text[position:], mentions, passage.links)
+    return replace(passage, text=text + passage.text[position:], mentions=mentions)
 
 
 def join(first: Passage, separator: str, second: Passage) -> Passage:
@@ -50,6 +50,9 @@ def augment(passages: Sequence[Passage], listed: Mapping[str, Sequence[str]], ra
     for passage in random.sample(epoch, len(epoch)):
         if not passage.sentences and random.random() < SWAPPED_PASSAGES:  # a sentence's categories rest on its names
             passage = swap_names(passage, names, random)
+        if passage.rejected is not None:  # joined, its unknown pairs would pass for false ones
+            yield passage
+            continue
         if joined and len(joined.text) + len(passage.text) <= room:
             separator = random.choice(SEPARATORS) if joined.text.endswith(".") else "\n"
             joined = join(joined, separator, passage)

@@ -1,10 +1,12 @@
 """`rxvigil.Passages.v1`: the corpus reader that `spacy train` takes its examples from."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from spacy.language import Language
 from spacy.tokens import DocBin, Span
@@ -47,15 +49,21 @@ def to_example(nlp: Language, passage: Passage) -> Example:
             for flag in mention.flags:
                 span._.set(f"is_{flag}", True)
             spans[i], position = span, span.end
-    reference.set_ents(list(spans.values()))
-    reference._.links = [[spans[d].start, spans[f].start, 1] for d, f in passage.links if d in spans and f in spans]
+    reference.set_ents(list(spans.values()), default="outside" if passage.rejected is None else "missing")
+    reference._.links = [
+        [spans[drug].start, spans[finding].start, truth]
+        for truth, links in ((1, passage.links), (0, passage.rejected or ()))
+        for drug, finding in links
+        if drug in spans and finding in spans
+    ]
     reference._.sentence_scores = [[s.start, s.end, dict.fromkeys(s.categories, 1), {}] for s in passage.sentences]
     return Example(nlp.make_doc(passage.text), reference)
 
 
 def create_passage_reader(
-    path: Path | None, augment: bool = False, seed: int = 0
+    path: Path | None, augment: bool = False, seed: int = 0, replay: Path | None = None
 ) -> Callable[[Language], Iterator[Example]]:
+    """Each epoch adds as much text from `replay` as `path` has, so that tuning does not undo what was learnt."""
     random = Random(seed)
     read_once = cache(read_passages)
 
@@ -63,6 +71,10 @@ def create_passage_reader(
         if path is None:
             raise RxvigilError("No corpus was given. Set --paths.train and --paths.dev.")
         passages = read_once(Path(path))
+        if replay:
+            earlier, size = read_once(Path(replay)), sum(len(passage.text) for passage in passages)
+            count = math.ceil(size / fmean(len(passage.text) for passage in earlier))
+            passages = [*passages, *random.choices(earlier, k=count)]
         listed = {
             DRUG: [term.name for term in builtin_drugs() if not term.caution],
             FINDING: builtin_findings(),

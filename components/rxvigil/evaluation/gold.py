@@ -4,18 +4,22 @@ from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
-from rxvigil.annotations.passages import LINK, to_passages
+from rxvigil.annotations.passages import LINK, REJECTED_LINK, is_partly_reviewed, to_passages
 from rxvigil.annotations.standoff import Standoff, TextBound
 from rxvigil.pipes.facts import Fact, Place
 
 
 class Gold(NamedTuple):
-    """A text that the pipeline reads in one piece. It starts at `offset` of the note in which the facts are placed."""
+    """A text that the pipeline reads in one piece. It starts at `offset` of the note in which the facts are placed.
+
+    Where only some events were reviewed, `facts` has the accepted ones and `rejected` the others.
+    """
 
     name: str
     text: str
     offset: int
     facts: set[Fact]
+    rejected: set[Fact] | None = None
 
 
 def _place(text: str, span: TextBound) -> Place:
@@ -29,7 +33,7 @@ def _place(text: str, span: TextBound) -> Place:
     return tuple(joined)
 
 
-def _facts(text: str, standoff: Standoff) -> set[Fact]:
+def _facts(text: str, standoff: Standoff, link: str = LINK) -> set[Fact]:
     mentions = {
         span["id"]: Fact(kind, (_place(text, span),))
         for span in standoff["spans"]
@@ -43,7 +47,7 @@ def _facts(text: str, standoff: Standoff) -> set[Fact]:
             facts.update(Fact(kind, mention.places, value.lower()) for kind, value in given if value)
     for relation in standoff["relations"]:
         ends = {mentions[id_].kind: mentions[id_].places for _, id_ in relation["arguments"] if id_ in mentions}
-        if relation["label"].lower() == LINK and len(ends) == 2:
+        if relation["label"].lower() == link and len(ends) == 2:
             facts.add(Fact("event", ends["drug"] + ends["finding"]))
     return facts
 
@@ -51,6 +55,11 @@ def _facts(text: str, standoff: Standoff) -> set[Fact]:
 def to_gold(text: str, standoff: Standoff, *, passages: bool = False) -> list[Gold]:
     """The whole note, or each of the passages into which training cuts it."""
     cut = to_passages(text, standoff, Counter())  # this also refuses a status or an action that is not the record's
+    if is_partly_reviewed(standoff):
+        events = (
+            {fact for fact in _facts(text, standoff, link) if fact.kind == "event"} for link in (LINK, REJECTED_LINK)
+        )
+        return [Gold(standoff["name"], text, 0, *events)]
     pieces: list[Gold] = []
     end = 0
     for piece in [passage.text for passage in cut] if passages and cut else [text]:

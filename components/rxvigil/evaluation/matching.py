@@ -40,6 +40,12 @@ def _annotated(found: Set[Fact], gold: Set[Fact]) -> set[Fact]:
     return {fact for fact in found if not fact.value or unknown.isdisjoint(characters(fact.places[0]))}
 
 
+def reviewed(found: Set[Fact], decided: Set[Fact]) -> set[Fact]:
+    """The events that someone accepted or rejected. Whether the others are right is not known."""
+    events = (fact for fact in found if fact.kind == "event")
+    return {fact for fact in events if any(all(map(overlaps, fact.places, other.places)) for other in decided)}
+
+
 def count(found: Set[Fact], gold: Set[Fact]) -> np.ndarray:
     """The numbers of right, predicted and annotated facts, for each of `KINDS` and `MATCHES`."""
     found = _annotated(found, gold)

@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from rxvigil.errors import RxvigilError
 from rxvigil.evaluation.gold import Gold
-from rxvigil.evaluation.matching import MATCHES, count, precision_recall_f1
+from rxvigil.evaluation.matching import MATCHES, count, precision_recall_f1, reviewed
 from rxvigil.intervals import Interval, bootstrap_intervals
 from rxvigil.pipeline import load
 from rxvigil.pipes.facts import KINDS, doc_facts
@@ -54,7 +54,10 @@ def tally(nlp: Language, notes: Sequence[Gold]) -> np.ndarray:
             doc = nlp(note.text)
         except Exception as error:  # its message could quote the note
             raise RxvigilError(f"{note.name}: the pipeline failed on this note with {type(error).__name__}.") from None
-        counts.append(count(doc_facts(doc, note.offset), note.facts))
+        found = doc_facts(doc, note.offset)
+        counts.append(
+            count(found if note.rejected is None else reviewed(found, note.facts | note.rejected), note.facts)
+        )
     return np.array(counts)
 
 

@@ -4,6 +4,7 @@ spaCy imports this module for every pipeline in the environment, so each factory
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -52,9 +53,10 @@ def make_terms(nlp: Language, name: str) -> Component:
     default_score_weights={"drug_f": 0.2, "finding_f": 0.1, "status_f": 0.1, "action_f": 0.2, "link_f": 0.4},
 )
 def make_reader(nlp: Language, name: str, model: Model, gate: bool, window: int) -> Component:
+    from rxvigil.pipes.dosing import pipeline_lexer
     from rxvigil.pipes.reader.component import Reader
 
-    return Reader(nlp.vocab, model, name, gate=gate, window=window)
+    return Reader(nlp.vocab, model, name, gate=gate, window=window, lexer=partial(pipeline_lexer, nlp))
 
 
 @Language.factory(

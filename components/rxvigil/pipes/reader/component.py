@@ -15,6 +15,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from rxvigil.dosing.lexer import Lexer
 from rxvigil.neural import network
 from rxvigil.neural.pieces import WordPieces
 from rxvigil.pipes.doctext import sentence_bounds, sentence_characters
@@ -31,10 +32,12 @@ QUERIES_AT_ONCE = 256
 
 
 class Reader(TrainablePipe):
-    def __init__(self, vocab: Vocab, model: Model, name: str, *, gate: bool, window: int) -> None:
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, *, gate: bool, window: int, lexer: Callable[[], Lexer]
+    ) -> None:
         self.vocab, self.model, self.name = vocab, model, name
         self.cfg: dict[str, Any] = {}
-        self.gate, self.window = gate, window
+        self.gate, self.window, self._lexer = gate, window, lexer
         self._pieces: WordPieces | None = None
 
     def _windows(self, doc: Doc, *, gate: bool) -> list[Window]:
@@ -55,7 +58,7 @@ class Reader(TrainablePipe):
         vectors = self.model.predict([window.ids for window in windows]) if windows else np.empty((0, 0))
         tokens = token_rows(windows)
         tags = dict(zip(tokens, self._ask("tags", vectors, list(tokens.values())).tolist(), strict=True))
-        mentions = choose_mentions(doc, tags)
+        mentions = choose_mentions(doc, tags, self._lexer())
         doc.set_ents(mentions)
 
         read = mention_rows(windows, mentions)

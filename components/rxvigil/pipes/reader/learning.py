@@ -26,6 +26,11 @@ class Target(NamedTuple):
     weight: np.ndarray
 
 
+def _is_partial(reference: Doc) -> bool:
+    """Whether only some of its links were reviewed, and none of its mentions."""
+    return not reference.has_annotation("ENT_IOB", require_complete=True)
+
+
 def _attribute_target(span: Span, linked: bool) -> tuple[np.ndarray, np.ndarray]:
     truth, weight = np.zeros((2, network.SWITCH_COLUMNS.stop), dtype="float32")
     if span.label_ == FINDING:
@@ -52,15 +57,21 @@ def _sentence_targets(reference: Doc, windows: Sequence[Window], categories: Seq
 def targets(reference: Doc, windows: Sequence[Window], categories: Sequence[str]) -> dict[str, list[Target]]:
     """For each head, what it should say of an annotated Doc."""
     mentions = reference.ents
-    links = {(drug, finding) for drug, finding, _ in reference._.links or []}
+    decided = {(drug, finding): truth for drug, finding, truth in reference._.links or []}
+    links = {pair for pair, truth in decided.items() if truth}
+    true_link = np.ones(1, dtype="float32"), np.full(1, TRUE_LINK_WEIGHT, dtype="float32")
+    false_link = np.zeros(1, dtype="float32"), np.ones(1, dtype="float32")
+    if _is_partial(reference):
+        # A reviewer saw few of the easy false pairs that the weight of a true one makes up for.
+        weight = true_link[1]
+        known = ((pair, rows) for pair, rows in pair_rows(windows, mentions) if pair in decided)
+        return {"links": [Target(rows, np.full(1, decided[pair], dtype="float32"), weight) for pair, rows in known]}
     linked = {start for link in links for start in link}
     tags = np.zeros(len(reference), dtype=int)
     for span in mentions:
         tags[span.start : span.end] = network.TAGS.index(f"I-{span.label_}")
         tags[span.start] = network.TAGS.index(f"B-{span.label_}")
     one_hot, ones = np.eye(len(network.TAGS), dtype="float32"), np.ones(len(network.TAGS), dtype="float32")
-    true_link = np.ones(1, dtype="float32"), np.full(1, TRUE_LINK_WEIGHT, dtype="float32")
-    false_link = np.zeros(1, dtype="float32"), np.ones(1, dtype="float32")
     return {
         "tags": [Target(rows, one_hot[tags[i]], ones) for i, rows in token_rows(windows).items()],
         "attributes": [
@@ -77,7 +88,7 @@ def targets(reference: Doc, windows: Sequence[Window], categories: Sequence[str]
 def score(examples: Iterable[Example]) -> dict[str, float]:
     """End-to-end precision, recall and F1 on exact spans. Links are the events, where a pipe has chosen them."""
     tallies: defaultdict[str, PRFScore] = defaultdict(PRFScore)
-    for example in examples:
+    for example in (example for example in examples if not _is_partial(example.reference)):
         found, wanted = doc_facts(example.predicted), doc_facts(example.reference)
         for kind in KINDS:
             own = ({fact for fact in facts if fact.kind == kind} for facts in (found, wanted))
