@@ -28,8 +28,8 @@ NAMED = re.compile(r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|
 # In a Thai order, a finding with none of these is what the drugs are for.
 BLAME = re.compile(
     r"""เนื่อง|เพราะ|จาก|หลัง(?!อาหาร)|ทำให้|เกิด|มี|แล้ว|จึง|พ้|หยุด|งด|ลด|เปลี่ยน|ข้างเคียง|สงสัย|>|→
-    | \b(?:due|from|after|since|induc|caus|relat|develop|off|h[eo]ld|stop|d/c|discont|reduc|decreas|allerg|adr|side|toxic
-    | intol|s/e|d/t|2/2|secondary|suspect|complic|with|gr(?:ade)?\b|g\d)""",
+    | \b(?:due|from|after|since|induc|caus|relat|develop|off|h[eo]ld|stop|d/c|discont|reduc|decreas|allerg|adr|side
+    | toxic|intol|s/e|d/t|2/2|secondary|suspect|complic|with|gr(?:ade)?\b|g\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
 
