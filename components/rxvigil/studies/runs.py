@@ -43,12 +43,15 @@ class Run:
             print(f"{method} {part}".strip() + f", fold {fold}, seed {seed}: {seconds:.1f} s", file=sys.stderr)
         return _read(path)
 
+    def has_results(self, method: str = "") -> bool:
+        return any((self.folder / "results" / method).rglob("*.json"))
+
     def _claim(self, manifest: dict[str, Any]) -> None:
         path = self.folder / MANIFEST
         if path.exists():
             stored = _read(path)
             self._refuse_changes(stored, manifest)
-            manifest = {key: value for key, value in stored.items() if self._has_results(key)} | manifest
+            manifest = {key: value for key, value in stored.items() if self.has_results(_method(key))} | manifest
         elif self.folder.is_file() or any(self.folder.glob("[!.]*")):
             raise RxvigilError(f"{self.folder}: this holds something other than a study. Name a new folder.")
         _write(path, manifest)
@@ -59,16 +62,13 @@ class Run:
         changed = [
             key
             for key in manifest | stored
-            if stored.get(key) != manifest.get(key) and _method(key) in methods and self._has_results(key)
+            if stored.get(key) != manifest.get(key) and _method(key) in methods and self.has_results(_method(key))
         ]
         if changed:
             raise RxvigilError(
                 f"{self.folder}: since its results were stored, there is a change to {', '.join(changed)}. "
                 "Undo that, or name a new folder with --output."
             )
-
-    def _has_results(self, key: str) -> bool:
-        return any((self.folder / "results" / _method(key)).rglob("*.json"))
 
 
 def _method(key: str) -> str:
