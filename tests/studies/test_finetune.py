@@ -50,6 +50,13 @@ def test_a_saved_recogniser_joins_another_pipeline_and_holds_no_words_of_the_not
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"zanzibar" in path.read_bytes()]
 
 
+def test_a_recogniser_gives_each_thai_word_pieces_of_its_own(tiny_encoder, labelled):
+    nlp = fine_tune(quick(tiny_encoder, epochs=1), "ner", labelled(), [], 0).nlp
+    # Unspaced, the letter that the encoder lacks would make one unknown piece of both words.
+    vectors = nlp.get_pipe("ner").model.get_ref("tok2vec").predict([nlp.make_doc("ยาж")])
+    assert vectors[0].tolist() != vectors[1].tolist()
+
+
 def test_the_best_epoch_is_kept_and_patience_ends_training(tiny_encoder, labelled, monkeypatch):
     script, outputs = iter([0, 0, 0, 0.5, 0.9, 0.8, 0.7, 1]), []
 

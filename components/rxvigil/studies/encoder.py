@@ -1,6 +1,7 @@
 """`rxvigil.WholeTextEncoder.v1`: spacy-transformers' token vectors, for texts of any length."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -8,16 +9,22 @@ import torch
 from spacy import registry
 from spacy.tokens import Doc, Span
 from spacy_transformers.layers import TransformerModel, split_trf_batch, trfs2arrays
-from thinc.api import Model, chain, reduce_mean
+from thinc.api import Model, chain, noop, reduce_mean
 
 from rxvigil.errors import RxvigilError
 
 ARCHITECTURE = "rxvigil.WholeTextEncoder.v1"
+# Thinc calls torch by an older name, which a user can do nothing about.
+warnings.filterwarnings("ignore", "`torch.cuda.amp", FutureWarning, "thinc")
 
 
 @registry.architectures(ARCHITECTURE)
 def build_encoder(
-    name: str, max_pieces: int | None, global_attention: bool, transformer_config: dict[str, Any]
+    name: str,
+    max_pieces: int | None,
+    global_attention: bool,
+    transformer_config: dict[str, Any],
+    by_token: bool = False,
 ) -> Model:
     """The stock span getters count tokens, and word pieces past the encoder's limit are then dropped unseen."""
     transformer = TransformerModel(name, list, {}, dict(transformer_config))
@@ -25,7 +32,13 @@ def build_encoder(
     if global_attention:
         attrs = transformer.layers[0].attrs
         attrs["convert_inputs"] = partial(_with_global_attention, transformer, attrs["convert_inputs"])
-    return chain(transformer, split_trf_batch(), trfs2arrays(reduce_mean(), 1.0))
+    spacing = Model("spaced_tokens", _spaced_tokens) if by_token else noop()
+    return chain(spacing, transformer, split_trf_batch(), trfs2arrays(reduce_mean(), 1.0))
+
+
+def _spaced_tokens(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Doc], Callable]:
+    """A space after every token. Otherwise one piece, and so one vector, may cover all of `(5)` or of a Thai phrase."""
+    return [Doc(doc.vocab, words=[token.text for token in doc]) for doc in docs], lambda _: []
 
 
 def piece_limit(tokenizer: Any, config: Any, max_pieces: int | None = None) -> int:
@@ -48,7 +61,7 @@ def _fitting(span: Span, tokenizer: Any, limit: int) -> Iterator[Span]:
     if pieces <= limit:
         yield span
     elif len(span) == 1:
-        raise RxvigilError(f"The word at character {span.start_char} has {pieces} pieces; the encoder reads {limit}.")
+        raise RxvigilError(f"One word of a text has {pieces} pieces; the encoder reads {limit} at once.")
     else:
         parts = min(pieces // limit + 1, len(span))
         for part in range(parts):

@@ -110,7 +110,8 @@ def save(nlp: Language, folder: Path) -> None:
 
 def _add_component(nlp: Language, settings: Encoder, component: str, examples: list[Example]) -> tuple[Any, Any]:
     tok2vec = settings.model_dump(include={"max_pieces", "global_attention", "transformer_config"})
-    model = HEADS[component] | {"tok2vec": {"@architectures": ARCHITECTURE, "name": settings.encoder, **tok2vec}}
+    tok2vec |= {"@architectures": ARCHITECTURE, "name": settings.encoder, "by_token": component == "ner"}
+    model = HEADS[component] | {"tok2vec": tok2vec}
     pipe: Any = nlp.add_pipe(component, config={"model": model, **({"threshold": 0.5} if "multi" in component else {})})
     nlp.batch_size = settings.batch_size
     transformer = next(node for node in pipe.model.walk() if node.name == "transformer")

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rxvigil.files import replacing
+from rxvigil.spreadsheets import as_text
 from rxvigil.studies.statistics import Interval, Spread
 
 Row = Mapping[str, Any]
@@ -48,13 +49,10 @@ def _csv_cells(column: str, value: Any) -> Iterator[tuple[str, Any]]:
         names = [column, *(f"{column} {field}" for field in value._fields[1:])]
         for name, number in zip(names, value, strict=True):
             yield from _csv_cells(name, number)
+    elif isinstance(value, float) and isnan(value):
+        yield as_text(column), ""
     else:
-        yield _inert(column), "" if isinstance(value, float) and isnan(value) else _inert(value)
-
-
-def _inert(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula, marked as text."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+        yield as_text(column), as_text(value) if isinstance(value, str) else value
 
 
 def _markdown_cell(value: Any) -> str:
