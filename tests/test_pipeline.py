@@ -203,3 +203,9 @@ def test_components_work_in_another_pipeline():
 def test_a_reader_without_weights_says_where_to_get_them(blank):
     with pytest.raises(rxvigil.RxvigilError, match=r"source=rxvigil\.load"):
         blank("reader")("Aspirin")
+
+
+@pytest.mark.parametrize("group", [",000", " 000"])
+def test_a_number_too_long_to_be_a_dose_gives_none(group, nlp):
+    (medication,) = nlp(f"aspirin 1{group * 120} mg")._.record["medications"]
+    assert (medication["strength"], medication["dosages"]) == (None, [])

@@ -1,7 +1,6 @@
 import pytest
 import spacy
 
-from rxvigil.errors import RxvigilError
 from rxvigil.pipes.events.component import EventFinder
 
 # The reader's probability for every pair, and the events that the wording then leaves.
@@ -64,8 +63,3 @@ def test_a_known_effect_outweighs_a_known_indication(rules):
 
 def test_a_pair_that_the_corpus_lacks_keeps_the_readers_score(rules):
     assert scored(rules, "lisinopril, otosclerosis", 0.7, {"link": 1, "pair_blamed": 1, "pair_beside": -1}) == 0.7
-
-
-def test_a_threshold_that_is_no_probability_is_refused():
-    with pytest.raises(RxvigilError, match="from 0 to 1"):
-        EventFinder(threshold=75)

@@ -22,3 +22,17 @@ CASES = {
 def test_what_is_read(text, read, rules):
     doc = rules(text)
     assert [doc[start:end].text for start, end in stretches_to_read(doc)] == read
+
+
+TOPICS = {
+    "a rhythm in other words": ("The strip has no P waves now.", True),
+    "skin care": ("She greases her soles at night.", True),
+    "a normal examination": ("Heart has a regular rate and rhythm.", False),
+    "vital signs": ("Pulse 72, weight 60 kg.", False),
+}
+
+
+@pytest.mark.parametrize(("text", "read"), TOPICS.values(), ids=list(TOPICS))
+def test_a_topic_is_read_only_for_the_category_head(text, read, rules):
+    assert not stretches_to_read(rules(text))
+    assert bool(stretches_to_read(rules(text), topics=True)) == read

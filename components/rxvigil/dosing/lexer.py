@@ -20,7 +20,7 @@ MORE_TIMES = rf"(?:(?:[ ,/-]|และ){{1,5}}{HOUR}\.{MINUTE}){{0,5}}"
 PART = re.compile(
     rf"""(?P<clock>{HOUR}:{MINUTE}(?!\d|,\d{{3}}) | {HOUR}\.{MINUTE}(?={MORE_TIMES}\ ?(?:น(?![{THAI}])|นาฬิกา)))
     | (?P<ratio>1\ ?:\ ?\d{{1,3}},?000 | \d{{1,3}}:\d+)
-    | (?P<malformed>\d+(?:\.\d+){{2,}} | \d{{10,}} | \d+[eE][-+]?\d+)
+    | (?P<malformed>\d+(?:\.\d+){{2,}} | \d{{10,}} | \d{{1,3}}(?:,\d{{3}}|\ 000){{4,}} | \d+[eE][-+]?\d+)
     | (?P<slashed>(?:{NUMBER})(?:\ ?/\ ?(?:{NUMBER}))+)
     | (?P<decimal_comma>(?<![\d,])\d+,\d\d?(?=\ ?(?i:m[cg]|ml|g\b|%|tab)))
     | (?P<number>\d{{1,3}}(?:\ 000)+(?!\d) | {NUMBER})

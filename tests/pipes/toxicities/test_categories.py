@@ -67,7 +67,7 @@ def present(doc):
 
 def with_scores(nlp, text, category, probability):
     doc = nlp.make_doc(text)
-    doc._.sentence_scores = [[0, len(text), {category: probability, "unknown": 1.0}]]
+    doc._.sentence_scores = [[0, len(text), {category: probability, "unknown": 1.0}, {}]]
     return nlp(doc)
 
 

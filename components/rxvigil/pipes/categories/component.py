@@ -114,13 +114,13 @@ class Categoriser(RulePipe):
                 ruled_out.add(key)
             elif key not in evidence:
                 add(*key, cue, 1.0, "historical" in flags[place])
-        for start, _, probabilities in doc._.sentence_scores or []:
+        for start, _, probabilities, cues in doc._.sentence_scores or []:
             sentence = note.sentence(start)
             for category, probability in probabilities.items():
                 if category in scores and (key := (sentence, category)) not in evidence and key not in ruled_out:
                     spans = entities.touching(*sentence) if probability >= self.threshold else []
                     historical = bool(spans) and all("historical" in entity_flags(span) for span in spans)
-                    add(*key, None, self._rescaled(probability), historical)
+                    add(*key, cues.get(category), self._rescaled(probability), historical)
         doc.cats = {**doc.cats, **scores}
         doc._.category_evidence = [evidence[key] for key in sorted(evidence)]
         return doc

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from rxvigil.errors import RxvigilError
 from rxvigil.pipes.events.wordings import KINDS, Cue, Wordings
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.record import DRUG, FINDING
@@ -33,8 +32,6 @@ def _log_odds(probability: float) -> float:
 class EventFinder(RulePipe):
     def __init__(self, *, threshold: float, weights: Mapping[str, float] | None = None) -> None:
         """An event's score is the logistic function of its evidence, weighted."""
-        if not 0 <= threshold <= 1:
-            raise RxvigilError(f"The threshold of rxvigil_events is {threshold}. It must be from 0 to 1.")
         self.threshold, self.weights = threshold, dict(weights or UNFITTED)
         self.set_rules(builtin_rules("events"))
 

@@ -44,7 +44,8 @@ class Reader(TrainablePipe):
         if self._pieces is None:
             encoder = self.model.get_ref("encoder")
             self._pieces = encoder.attrs["load_pieces"](encoder)
-        stretches = stretches_to_read(doc) if gate else [(0, len(doc))] if len(doc) else []
+        everything = [(0, len(doc))] if len(doc) else []
+        stretches = stretches_to_read(doc, topics=bool(self.model.attrs["categories"])) if gate else everything
         return plan_windows(doc, stretches, self._pieces, self.window)
 
     def _ask(self, head: str, vectors: np.ndarray, rows: Sequence[Sequence[int]]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Choose the sentences that the encoder reads: those that may name a drug, and their neighbours."""
+"""Choose the sentences that the encoder reads: those that may name a drug, their neighbours, and some topics."""
 
 import re
 from bisect import bisect_right
@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from rxvigil.pipes.doctext import note_text, sentence_bounds, sentence_characters
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.reader.signs import DRUG_SECTIONS, STEM
+from rxvigil.pipes.reader.topics import topical_sentences
 from rxvigil.pipes.reader.windows import Range
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
 from rxvigil.record import DRUG, FINDING
@@ -34,23 +35,26 @@ BLAME = re.compile(
 )
 
 
-def stretches_to_read(doc: Doc) -> list[Range]:
-    """Token ranges of whole sentences, in order. Neighbours are taken from the same section only."""
-    bounds = sentence_bounds(doc)
-    offsets = sentence_characters(doc)[:-1]
+def stretches_to_read(doc: Doc, *, topics: bool = False) -> list[Range]:
+    """Token ranges of whole sentences, in order. Neighbours are taken from the same section only.
+
+    `topics` adds the sentences that the category head should see.
+    """
+    bounds, characters = sentence_bounds(doc), sentence_characters(doc)
+    offsets = characters[:-1]
     text = note_text(doc)
 
     def sentence(token: int) -> int:
         return bisect_right(bounds, token) - 1
 
-    def sentence_span(at: int) -> Range:
-        return offsets[at], offsets[at + 1] if at + 1 < len(offsets) else len(text)
-
     terms = [(sentence(span.start), span.label_) for span in doc.spans.get(TERMS, [])]
     named = {at for at, label in terms if label == DRUG}
     chosen = {at for at, label in terms if label in (ANALYTE, AMBIGUOUS)}
     lowered = text.lower()
-    signs = [*SIGNS.finditer(lowered if len(lowered) == len(text) else text), *NAMED.finditer(text)]
+    lowered = lowered if len(lowered) == len(text) else text
+    signs = [*SIGNS.finditer(lowered), *NAMED.finditer(text)]
+    if topics:
+        chosen.update(topical_sentences(lowered, characters))
     chosen.update(bisect_right(offsets, sign.start()) - 1 for sign in signs)
     section_starts = set()
     for section in doc.spans.get("sections", []):
@@ -64,7 +68,7 @@ def stretches_to_read(doc: Doc) -> list[Range]:
     if 1 in (in_order := order_tokens(doc)):
         # Rules read Thai orders. The encoder is wanted only where a drug in one may have caused a finding.
         found = {at for at, label in terms if label == FINDING}
-        found = {at for at in found if not in_order[bounds[at]] or BLAME.search(text, *sentence_span(at))}
+        found = {at for at in found if not in_order[bounds[at]] or BLAME.search(text, *characters[at : at + 2])}
         found |= {at + step for at in found if not in_order[bounds[at]] for step in (-1, 1)}
         chosen = {at for at in chosen if at in found or not in_order[bounds[at]]}
 
