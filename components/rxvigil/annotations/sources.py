@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from rxvigil.annotations import brat, docbin
+from rxvigil.annotations import brat, decisions, docbin
 from rxvigil.annotations.inception import exports
 from rxvigil.annotations.standoff import Annotated, Reading
 from rxvigil.archives import Members, members
@@ -26,12 +26,13 @@ READERS: list[tuple[Callable[[Members], bool], Reader]] = [
     (exports.is_project, exports.read_project),
     (has_suffix(".ann"), brat.read),
     (_only_docbins, docbin.read),
+    (decisions.has_decisions, decisions.read),
     (lambda files: True, exports.read_documents),
 ]
 
 
 def read_annotations(source: str | Path, reading: Reading | None = None) -> list[Annotated]:
-    """Read brat, an INCEpTION export or a DocBin, from a file, a folder or a zip, to `(text, standoff)` pairs."""
+    """Read brat, INCEpTION, review decisions or a DocBin, in a file, a folder or a zip, as `(text, standoff)`."""
     source = Path(source)
     with members(source) as files:
         reader = next(reader for accepts, reader in READERS if accepts(files))

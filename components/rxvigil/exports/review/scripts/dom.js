@@ -1,0 +1,59 @@
+// Building elements. Strings become text nodes, so nothing from a note is ever read as markup.
+
+const PAGE_SIZE = 100;
+const byId = (id) => document.getElementById(id);
+const present = (value) => value !== null && value !== undefined && value !== false;
+
+/** `h("td.number", {title: "x"}, ...children)`. A property named `on...` is a listener; absent values are skipped. */
+function h(selector, properties, ...children) {
+  const [name, ...classes] = selector.split(".");
+  const element = document.createElement(name);
+  if (classes.length) element.className = classes.join(" ");
+  for (const [key, value] of Object.entries(properties ?? {})) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (present(value)) element.setAttribute(key, value);
+  }
+  for (const child of children.flat(Infinity)) if (present(child)) element.append(child);
+  return element;
+}
+
+/** `id` lets the button keep the keyboard's focus when its view is drawn again. */
+const button = (selector, id, onclick, properties, ...children) =>
+  h(`button${selector}`, { type: "button", id, onclick, ...properties }, children);
+
+const number = (value) => value.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const distinct = (values) => [...new Set(values)];
+const compare = new Intl.Collator("en", { numeric: true }).compare;
+const empty = (message) => h("p.empty", null, message);
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key).push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The page of `items` that holds the one at `index`. */
+function pageAt(items, index) {
+  const first = Math.max(0, Math.min(index, items.length - 1));
+  const start = first - (first % PAGE_SIZE);
+  return { start, items: items.slice(start, start + PAGE_SIZE), total: items.length };
+}
+
+function pager({ start, items, total }, turnTo) {
+  if (total <= PAGE_SIZE) return null;
+  const turn = (label, sign, to) =>
+    button("", `page-${label}`, () => turnTo(to), { "aria-label": `${label} page`, disabled: to < 0 || to >= total }, sign);
+  return h("div.pager", null,
+    turn("previous", "‹", start - PAGE_SIZE),
+    `${number(start + 1)}–${number(start + items.length)} of ${number(total)}`,
+    turn("next", "›", start + PAGE_SIZE));
+}
+
+function say(message) {
+  byId("notice").textContent = message;
+}

@@ -1,0 +1,173 @@
+// A patient's timeline, as a flowsheet: a column for each day with a note, and a lane for each drug and toxicity.
+
+const ACTION_WORDS = {
+  start: "▶ Start", resume: "▶ Resume", hold: "‖ Hold", stop: "■ Stop", increase: "▲ Increase", decrease: "▼ Decrease",
+};
+const PAUSES = { hold: "held", stop: "stopped" };
+const DAY = 86_400_000;
+const COLUMN = { narrowest: 150, widest: 240, perDay: 7 }; // pixels
+const DAYS_ON_PAPER = 5;
+
+function openPatient(patient) {
+  Object.assign(state, { view: "patients", patient });
+  render();
+}
+
+function visitsOf(history) {
+  const visits = [...groupBy(history.filter((note) => note.day), noteDate)].map(([day, own]) => ({ day, notes: own }));
+  const time = (visit) => (visit?.day.length === 10 ? Date.parse(visit.day) : NaN); // a month alone is no day
+  return visits.map((visit, index) => ({
+    ...visit,
+    elapsed: (time(visit) - time(visits[0])) / DAY,
+    gap: (time(visits[index + 1]) - time(visit)) / DAY,
+  }));
+}
+
+/** "on", "held", "stopped" or "past". A bare mention, as in "rash from X", does not end a hold. */
+function courseAfter(course, drugs) {
+  const action = drugs.findLast((drug) => drug.action)?.action;
+  if (action) return PAUSES[action] ?? "on";
+  const active = drugs.filter((drug) => drug.status !== "past");
+  const paused = course === "held" || course === "stopped";
+  if (!drugs.length || (paused && !active.some((drug) => drug.dosing))) return course;
+  return active.length ? "on" : "past";
+}
+
+function drugCells(mentionsByVisit) {
+  let course = null;
+  return mentionsByVisit.map((drugs) => {
+    course = courseAfter(course, drugs);
+    const told = drugs.filter((drug) => drug.action || drug.dosing);
+    const lines = [...groupBy(told, (drug) => `${drug.action} ${drug.status} ${drug.dosing}`).values()].map(([drug]) =>
+      h("p", null, h("b", null, ACTION_WORDS[drug.action] ?? (drug.status === "past" ? "Past" : "")), " ", drug.dosing));
+    const bare = drugs.length > 0 && !told.length && h("p.faint", null, course === "past" ? "past" : "mentioned");
+    return h(`td.lane.${course ?? "none"}${drugs.length ? "" : ".silent"}`, null, h("div.bar"), lines, bare);
+  });
+}
+
+/** One lane for each name, with what `mentionsOf` finds under it at each visit. */
+function lanes(visits, mentionsOf, nameOf) {
+  const named = visits.map((visit) => groupBy(visit.notes.flatMap(mentionsOf), nameOf));
+  return distinct(named.flatMap((groups) => [...groups.keys()]))
+    .map((name) => ({ name, mentions: named.map((groups) => groups.get(name) ?? []) }));
+}
+
+function drugLanes(visits, wanted) {
+  return lanes(visits, (note) => note.medications.filter((drug) => drug.taken && wanted(drugName(drug))), drugName)
+    .map(({ name, mentions }) => ({ heading: [name], cells: drugCells(mentions) }));
+}
+
+function toxicityCell(findings, blamed, copies) {
+  const had = findings.filter((finding) => finding.had || blamed.has(finding));
+  const now = had.filter((finding) => !finding.historical && !finding.resolved);
+  const graded = (own) => own.filter((finding) => finding.grade !== null).sort((a, b) => b.grade - a.grade)[0];
+  const worst = graded(now);
+  if (worst) {
+    const blocks = Array.from({ length: 5 }, (_, index) => h(index < worst.grade ? "i.filled" : "i"));
+    return h(`td.toxicity${worst.grade >= settings.severe ? ".severe" : ""}`, null,
+      h("span.scale", null, blocks), h("b", null, `Grade ${worst.grade}`),
+      copies.has(worst) && h("p.faint", null, "repeated wording"));
+  }
+  const earlier = graded(had) ? ` (grade ${graded(had).grade})` : "";
+  const words = had.some((finding) => finding.resolved) ? `✓ resolved${earlier}`
+    : now.length ? "● no grade stated"
+    : had.length ? `history${earlier}`
+    : findings.some((finding) => finding.negated && !finding.family && !finding.hypothetical) ? "○ absent" : null;
+  return h("td.toxicity", null, words && h("p.faint", null, words));
+}
+
+/** A term has a lane if it is in an event that stands, or was given a grade and is in no event at all. */
+function toxicityLanes(visits, events, history) {
+  const causes = groupBy(events, (event) => findingOf(event).term);
+  const linked = new Set(history.flatMap((note) => note.events.map(findingOf)));
+  const blamed = new Set(events.map(findingOf));
+  const copies = new Set(events.filter((event) => event.original).map(findingOf));
+  const gradedAlone = (finding) => finding.had && finding.grade !== null && !linked.has(finding);
+  return lanes(visits, (note) => note.findings, (finding) => finding.term)
+    .filter(({ name, mentions }) => causes.has(name) || mentions.flat().some(gradedAlone))
+    .map(({ name, mentions }) => {
+      const drugs = distinct((causes.get(name) ?? []).map((event) => drugName(drugOf(event))));
+      return {
+        heading: [name, h("small", null, drugs.length ? `from ${drugs.join(", ")}` : "no drug blamed")],
+        cells: mentions.map((findings) => toxicityCell(findings, blamed, copies)),
+      };
+    });
+}
+
+function visitHeading({ day, elapsed, gap, notes: own }) {
+  const heading = h("th", { scope: "col" }, day, h("small", null,
+    elapsed > 0 && `+${counted(elapsed, "day")} · `,
+    own.map((note) => [button(".link", null, () => openNote(note), null, noteTitle(note)), " "])));
+  heading.style.width = `${Math.min(Math.max((gap || 0) * COLUMN.perDay, COLUMN.narrowest), COLUMN.widest)}px`;
+  return heading;
+}
+
+function flowsheet(visits, groups, first, last) {
+  const columns = visits.slice(first, last);
+  const row = ({ heading, cells }) =>
+    h("tr", null, h("th", { scope: "row" }, heading.map((part) => part.cloneNode?.(true) ?? part)), cells.slice(first, last));
+  return h("table.timeline", null,
+    h("thead", null, h("tr", null, h("td"), columns.map(visitHeading))),
+    groups.filter(([, own]) => own.length).map(([title, own]) => h("tbody", null,
+      h("tr.group", null, h("th", { scope: "rowgroup" }, title), h("td", { colspan: columns.length })), own.map(row))));
+}
+
+function allergyLine(history) {
+  const reactions = groupBy(history.flatMap((note) => note.events.filter(stands)), drugOf);
+  const allergies = history.flatMap((note) => note.medications.filter((drug) => drug.status === "allergy"));
+  const named = [...groupBy(allergies, drugName)].map(([name, drugs]) => {
+    const terms = distinct(drugs.flatMap((drug) => reactions.get(drug) ?? []).map((event) => findingOf(event).term));
+    return terms.length ? `${name} (${terms.join(", ")})` : name;
+  });
+  return named.length > 0 && h("p.allergies", null, h("b", null, "Allergies: "), named.join("; "));
+}
+
+function timelineKey() {
+  const sample = (style, words) => h(`span.lane${style}`, null, h("span.bar"), words);
+  return h("p.key", null, sample(".on", "taken"), sample(".held", "held"), sample(".on.silent", "not mentioned in that note"));
+}
+
+function timeline(patient, daysAtOnce) {
+  const history = histories.get(patient);
+  const visits = visitsOf(history);
+  const events = history.flatMap((note) => note.events).filter((event) => stands(event) && drugOf(event).status !== "allergy");
+  const blamed = new Set(events.map((event) => drugName(drugOf(event))));
+  const groups = [
+    ["Drugs with events", drugLanes(visits, (name) => blamed.has(name))],
+    ["Toxicities", toxicityLanes(visits, events, history)],
+    [blamed.size ? "Other drugs" : "Drugs", drugLanes(visits, (name) => !blamed.has(name))],
+  ];
+  const undated = history.filter((note) => !note.day).length;
+  const starts = visits.map((_, index) => index).filter((index) => index % daysAtOnce === 0);
+  return [
+    h("h2", null, `Patient ${patient}`, h("span", null, counted(history.length, "note"))),
+    allergyLine(history),
+    undated > 0 && h("p.caption", null,
+      `Left out: ${counted(undated, "note")} with no date, or with one that can be read in more than one way.`),
+    h("div.flowsheet", { "data-scroll": `patient-${patient}`, tabindex: 0 },
+      starts.map((first) => flowsheet(visits, groups, first, first + daysAtOnce))),
+    visits.length > 0 && timelineKey(),
+  ];
+}
+
+function patientEntry(patient, index) {
+  const history = histories.get(patient);
+  const events = history.flatMap((note) => note.events.filter(stands));
+  const worst = events.reduce((grade, event) => Math.max(grade, findingOf(event).grade ?? 0), 0);
+  return listEntry(`patient-${index}`, patient === state.patient, () => openPatient(patient), patient,
+    counted(history.length, "note"), gradeChip(worst || null));
+}
+
+const patientsView = {
+  label: "Patients",
+  count: () => shown.patients.length,
+  draw() {
+    if (!histories.size) return empty("Timelines need a patient and a date for each note, in columns of those names.");
+    if (state.patient === null) return empty("No patient passes the filters.");
+    return h("div.patients", null,
+      sideList("patient", shown.patients, state.patient, patientEntry, openPatient),
+      h("article", null, timeline(state.patient, Infinity)));
+  },
+  paper: (all) => (all ? shown.patients : [state.patient].filter(present))
+    .map((patient) => h("section", null, timeline(patient, DAYS_ON_PAPER))),
+};
