@@ -1,8 +1,10 @@
 """What of a record is about the patient, and the names under which it is counted."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rxvigil.exports.entries import id_text
 from rxvigil.record import AdverseEvent, Finding, Medication, Record
 
 NEVER_TAKEN = ("planned", "not_taken")
@@ -16,6 +18,10 @@ class PatientEvent(NamedTuple):
 
 def _plain(name: str) -> str:
     return " ".join(name.lower().split())
+
+
+def patient_of(record: Record) -> str | None:
+    return (id_text(record.get("patient")) or "").strip() or None
 
 
 def drug_names(medication: Medication) -> list[str]:
@@ -34,6 +40,17 @@ def was_taken(medication: Medication) -> bool:
 
 def was_had(finding: Finding) -> bool:
     return not (finding["negated"] or finding["hypothetical"] or finding["family"])
+
+
+def reasons(record: Record) -> Iterator[str | None]:
+    """Each medication's indication, unless it holds a finding that the patient does not have."""
+    absent = sorted((finding["end"], finding["start"]) for finding in record["findings"] if not was_had(finding))
+    for medication in record["medications"]:
+        if reason := medication["indication"]:
+            at = bisect_right(absent, reason["start"], key=lambda place: place[0])
+            yield None if at < len(absent) and absent[at][1] < reason["end"] else reason["text"]
+        else:
+            yield None
 
 
 def patient_events(record: Record) -> Iterator[PatientEvent]:

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypedDict
 from rxvigil.dates import settle_order
 from rxvigil.exports.entries import Entry, id_text
 from rxvigil.exports.evidence import evidence
-from rxvigil.exports.note_dates import iso_date
-from rxvigil.exports.patient_facts import PatientEvent, drug_names, patient_events, term_name, was_taken
+from rxvigil.exports.note_dates import is_unreadable, iso_date
+from rxvigil.exports.patient_facts import PatientEvent, drug_names, patient_events, patient_of, term_name, was_taken
 
 SEVERE = 3
 NOT_A_WORD = re.compile(r"\W+")
@@ -100,7 +100,7 @@ class Summary:
         record, text = entry
         self._notes += 1
         self._dates.add(date := record.get("date"))
-        named = (id_text(record.get("patient")) or "").strip()
+        named = patient_of(record)
         patient = Patient(named) if named else Patient("", self._notes)
         for medication in filter(was_taken, record["medications"]):
             for drug in drug_names(medication):
@@ -131,7 +131,7 @@ class Summary:
             grade = history.worst_grade()
             worst = earliest([sighting for sighting in originals if sighting.grade == grade])
             # A date that cannot be read may be the first or the last.
-            known = all(day(seen) or not seen.date for own in history.statements.values() for seen in own)
+            known = not any(is_unreadable(seen.date, order) for own in history.statements.values() for seen in own)
             days = sorted(filter(None, map(day, originals))) if known else []
             yield PatientRow(
                 patient=patient.id or None,

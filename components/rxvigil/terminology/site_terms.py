@@ -14,11 +14,20 @@ HEADER = re.compile(r"^(?:active |drug )?(?:ingredient|generic|substance)(?:s|\(
 BETWEEN_INGREDIENTS = re.compile(r"[+/;|,]| and ")
 
 
+def is_release(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".rrf"
+
+
+def ingredient_codes(release: Path) -> dict[str, str]:
+    """The RXCUI of each ingredient, by the key of its name."""
+    rows = _rrf(release if release.is_dir() else release.parent, "RXNCONSO.RRF", 18)
+    return {name_key(row[14]): row[0] for row in rows if row[12] == "IN"}
+
+
 def read_terms(path: Path, lexicon: DrugLexicon) -> list[Term]:
     """Read either kind of source. Ingredients that `lexicon` lists are given as it spells them."""
-    is_release = path.is_dir() or path.suffix.lower() == ".rrf"
     terms = []
-    for term in _release(path, lexicon) if is_release else _table(path):
+    for term in _release(path, lexicon) if is_release(path) else _table(path):
         names = (known for name in term.ingredients for known in lexicon.listed(name_key(name)) or [name])
         terms.append(term._replace(ingredients=list(dict.fromkeys(names))))
     return terms
