@@ -102,3 +102,9 @@ def test_records_pass_through_parquet_and_standard_input(entry, store, export, c
     lines = command("export", "all.parquet", "--format", "jsonl").stdout
     assert json.loads(lines) == made.record
     assert command("export", "-", "--format", "fhir", stdin=lines).stdout == export("--format", "fhir").stdout
+
+
+def test_the_extension_picks_the_review_page(entry, store, export):
+    store(entry("Takes zorblinib.", ["zorblinib"]))
+    assert export("--notes", "notes.jsonl", "-o", "page.html").exit_code == 0
+    assert "zorblinib" in Path("page.html").read_text("utf-8")

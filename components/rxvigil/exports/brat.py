@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rxvigil.annotations.brat_writer import write_brat, write_file
-from rxvigil.annotations.standoff import Link, Remark, Standoff, TextBound, empty
+from rxvigil.annotations.mentions import CAUSES, add_attribute, mention_standoff
+from rxvigil.annotations.standoff import Standoff
 from rxvigil.errors import RxvigilError
 from rxvigil.exports.entries import Entry, id_text
 from rxvigil.record import ACTIONS, FLAGS, STATUSES, Record
@@ -34,34 +35,17 @@ Action\tArg:Drug, Value:{"|".join(ACTIONS)}
 
 
 def to_standoff(record: Record, text: str, name: str) -> Standoff:
-    standoff = empty(name)
-    spans, attributes = standoff["spans"], standoff["attributes"]
-
-    def mark(label: str, start: int, end: int, values: Iterable[tuple[str, str | None]]) -> str:
-        target = f"T{len(spans) + 1}"
-        spans.append(TextBound(id=target, label=label, fragments=[[start, end]]))
-        for attribute, value in values:
-            attributes.append(
-                Remark(id=f"A{len(attributes) + 1}", label=attribute, target=target, value=value, text=None)
-            )
-        return target
-
-    drugs, findings = [], []
-    for drug in record["medications"]:
-        given = ("Status", drug["status"]), ("Action", drug["action"])
-        drugs.append(mark("Drug", drug["start"], drug["end"], (pair for pair in given if pair[1])))
-    for finding in record["findings"]:
-        flags = ((flag.title(), None) for flag in FLAGS if finding.get(flag))
-        findings.append(mark("Finding", finding["start"], finding["end"], flags))
-    for number, event in enumerate(record["adverse_events"], 1):
-        arguments = [["Arg1", drugs[event["medication"]]], ["Arg2", findings[event["finding"]]]]
-        standoff["relations"].append(Link(id=f"R{number}", label="Causes", arguments=arguments))
+    links = [(CAUSES, event["medication"], event["finding"]) for event in record["adverse_events"]]
+    standoff = mention_standoff(name, record["medications"], record["findings"], links)
     sentences = defaultdict(list)
     for found in record["category_evidence"]:
-        sentences[tuple(found["sentence"])].append((found["category"], None))
+        sentences[tuple(found["sentence"])].append(found["category"])
     for (start, end), categories in sentences.items():
-        sentence = text[start:end]
-        mark("Sentence", end - len(sentence.lstrip()), start + len(sentence.rstrip()), categories)
+        id_, sentence = f"T{len(standoff['spans']) + 1}", text[start:end]
+        trimmed = [end - len(sentence.lstrip()), start + len(sentence.rstrip())]
+        standoff["spans"].append({"id": id_, "label": "Sentence", "fragments": [trimmed]})
+        for category in categories:
+            add_attribute(standoff, category, id_)
     return standoff
 
 

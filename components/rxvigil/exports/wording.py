@@ -71,7 +71,9 @@ def dose_text(dose: Dose) -> str:
 
 def strength_text(strength: Strength) -> str:
     """`5/325 mg`, `100 units/10 mL`. A bare `5/10` is marked, or it would pass for a count or a date."""
-    *others, last = strength["values"] or [0]
+    if not strength["values"]:
+        return ""
+    *others, last = strength["values"]
     text = "/".join([*map(number_text, others), amount_text(last, strength["unit"])]) + _per(strength["per"])
     return text if strength["unit"] else f"{text} {NO_UNIT}"
 

@@ -92,13 +92,14 @@ def dosages(medication: Medication) -> list[Element]:
     steps = medication["dosages"] or [empty_dosage(1)] * bool(dosing_text(medication))
     elements = []
     for step in steps:
+        alone: Medication = {**medication, "dosages": [step]}
         as_needed: Element = {"asNeededBoolean": step["as_needed"] or None}
         if step["as_needed"] and indication:
             as_needed = {"asNeededCodeableConcept": {"text": indication["text"]}}
         elements.append(
             {
                 "sequence": step["sequence"],
-                "text": dosing_text({**medication, "dosages": [step]}),
+                "text": dosing_text(alone),
                 "additionalInstruction": [{"text": "alternating doses" if step["alternating"] else None}],
                 "timing": _timing(step),
                 **as_needed,
