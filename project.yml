@@ -164,9 +164,10 @@ commands:
     outputs: [assets/mtsamples]
 
   - name: benchmark
-    help: Time rxvigil and medspaCy on a folder of notes.
+    help: Time rxvigil beside medspaCy and BERT-base, then each interface, converter and exporter at two sizes.
     script:
       - python scripts/benchmark.py "${vars.notes}"
+      - python scripts/benchmark_tasks.py "${vars.notes}"
     deps: ["${vars.notes}"]
     outputs: []
     no_skip: true

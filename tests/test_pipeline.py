@@ -209,3 +209,11 @@ def test_a_reader_without_weights_says_where_to_get_them(blank):
 def test_a_number_too_long_to_be_a_dose_gives_none(group, nlp):
     (medication,) = nlp(f"aspirin 1{group * 120} mg")._.record["medications"]
     assert (medication["strength"], medication["dosages"]) == (None, [])
+
+
+def test_a_note_copied_forward_has_the_same_record_from_the_cache(nlp, example_note):
+    encoder = nlp.get_pipe("rxvigil_reader").model.get_ref("encoder").shims[0]
+    encoder.encode.cache_clear()
+    first = nlp(example_note)._.record
+    assert nlp(example_note)._.record == first
+    assert encoder.encode.cache_info().hits == encoder.encode.cache_info().misses > 0

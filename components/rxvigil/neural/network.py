@@ -70,7 +70,7 @@ def _rows(model: Model, inputs: Rows, is_train: bool) -> tuple[Ragged, Callable]
         model.ops.scatter_add(d_vectors, rows.astype("int32"), d_rows.data)  # type: ignore[arg-type]
         return d_vectors
 
-    return Ragged(vectors[rows], lengths), backprop
+    return Ragged(vectors[rows].astype("float32", copy=False), lengths), backprop
 
 
 def _means(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Callable]:

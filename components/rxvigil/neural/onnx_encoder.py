@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +11,16 @@ from thinc.api import Model, Shim
 from rxvigil.errors import RxvigilError
 from rxvigil.neural.pieces import WordPieces
 
+CACHED_WINDOWS = 256
+
 
 class OnnxShim(Shim):
     """Holds the graph as bytes and opens it once in each process: a session survives neither pickling nor a fork."""
 
     def __init__(self, threads: int, providers: Sequence[str], graph: bytes = b"") -> None:
         super().__init__(None)
-        self.threads, self.providers, self._graph = threads, list(providers), graph
-        self._sessions: dict[int, Any] = {}
+        self.threads, self.providers = threads, list(providers)
+        self.from_bytes(graph)
 
     def __reduce__(self) -> tuple[type, tuple]:
         return OnnxShim, (self.threads, self.providers, self._graph)
@@ -26,8 +29,15 @@ class OnnxShim(Shim):
         return self._graph
 
     def from_bytes(self, data: bytes) -> Self:
-        self._graph, self._sessions = data, {}
+        self._graph = data
+        self._sessions: dict[int, Any] = {}
+        # Text is copied forward from one of a patient's notes to the next.
+        self.encode = lru_cache(CACHED_WINDOWS)(self._encode)
         return self
+
+    def _encode(self, ids: tuple[int, ...]) -> np.ndarray:
+        """In half precision, which is finer than the int8 arithmetic and halves what a long note holds."""
+        return self.session().run(None, {"ids": np.array([ids], dtype="int64")})[0][0].astype("float16")
 
     def session(self) -> Any:
         if os.getpid() not in self._sessions:
@@ -63,10 +73,9 @@ def _forward(model: Model, windows: Sequence[Sequence[int]], is_train: bool) -> 
     """One window a run: int8 scales are set by each run's input, so windows must not share one."""
     if is_train:
         raise RxvigilError("An exported encoder cannot be trained. Train with rxvigil.TorchEncoder.v1, then export.")
-    session = model.shims[0].session()  # type: ignore[attr-defined]
-    vectors = np.empty((sum(map(len, windows)), model.get_dim("nO")), dtype="float32")
+    vectors = np.empty((sum(map(len, windows)), model.get_dim("nO")), dtype="float16")
     row = 0
     for ids in windows:
-        vectors[row : row + len(ids)] = session.run(None, {"ids": np.array([ids], dtype="int64")})[0][0]
+        vectors[row : row + len(ids)] = model.shims[0].encode(tuple(ids))  # type: ignore[attr-defined]
         row += len(ids)
     return vectors, lambda d_vectors: []

@@ -14,8 +14,8 @@ TOPIC = re.compile(
     |echo(?:cardio|\b)|tte\b|tee\b|muga|[lr]v\b|ventric(?:le|ular)\ (?:is|was|sys|dia|func|dys|wall)|ejection
     |(?:[lr]v)?ef\b|(?:hypo|a)kine|systolic\ (?:func|dys|mur)|bnp|nt-pro|jv[pd]|jugular\ venous|neck\ veins|orthopn
     |pnd|pillows|recliner|gasping|s3|gallop|crackles|rales|diures|congest(?:ion\ on|ed\ l)|inotrop|lvad|nyha|kerley
-    |pitting|(?:ankles?|legs|feet|shins?)\b[^.]{0,30}(?:swoll|puff|balloon|tight|swell)|puffy|sock|water\ (?:weight|pill)
-    |fluid\b[^.]{0,25}(?:lungs|legs|feet|ankles)
+    |pitting|(?:ankles?|legs|feet|shins?)\b[^.]{0,30}(?:swoll|puff|balloon|tight|swell)|puffy|sock
+    |water\ (?:weight|pill)|fluid\b[^.]{0,25}(?:lungs|legs|feet|ankles)
     |valv|leaflet|mitra|tricusp|bicusp|annul(?:opl|ar\ calc)|chord(?:ae|al)|regurg|vena\ contr|gradient|vegetation
     |tav[ri]|[am]vr\b|bioprosth|jet\b
     |moisturi|emollient|lotion|balm|salve|slather|greas|lanolin|petrol|butter\b|palms|soles|heels|hands\ and\ feet
