@@ -167,6 +167,19 @@ def test_a_schedule_that_timing_would_misstate_is_only_text(dosage, more):
     assert list(dosage({**DAILY, **more})["timing"]) == ["code"]
 
 
+def test_one_day_of_each_cycle_is_a_period(dosage):
+    made = dosage({"cycle_days": [1], "cycle_length": {"value": 3, "unit": "wk"}})
+    assert made["timing"] == {"repeat": {"frequency": 1, "period": 3, "periodUnit": "wk"}}
+
+
+@pytest.mark.parametrize("as_needed", [True, False])
+def test_the_reason_for_use_as_needed_is_no_claim_that_the_patient_has_it(entry, as_needed):
+    drug = {"text": "drug", "indication": {"text": "pain", "start": 5, "end": 9}, "dosages": [{"as_needed": as_needed}]}
+    [made] = resources(entry("drug pain", [drug]), "MedicationStatement")
+    reasons = made.get("reasonCode"), made["dosage"][0].get("asNeededCodeableConcept")
+    assert reasons == ((None, {"text": "pain"}) if as_needed else ([{"text": "pain"}], None))
+
+
 def test_clock_times_displace_times_of_day_which_stay_in_the_text(dosage):
     made = dosage({"times": ["08:00"], "when": ["AC"]})
     assert (made["timing"]["repeat"], made["text"]) == ({"timeOfDay": ["08:00:00"]}, "before meals at 08:00")

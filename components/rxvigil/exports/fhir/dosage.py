@@ -28,15 +28,17 @@ def _count(value: float | None) -> int | None:
     return int(value) if value and _is_count(value) else None
 
 
+def _as_period(step: Dosage) -> Dosage:
+    """One dose in each cycle is a plain period: day 1 of 21 is every 21 days."""
+    if len(step["cycle_days"]) != 1 or not (cycle := step["cycle_length"]) or step["frequency"] or step["period"]:
+        return step
+    return {**step, "frequency": 1, "period": cycle["value"], "period_unit": cycle["unit"], "cycle_days": []}
+
+
 def _fits_timing(step: Dosage) -> bool:
     """Timing has no way to take turns or to skip the days of a cycle: it would claim doses that are not taken."""
-    once_a_cycle = (
-        len(step["cycle_days"]) == 1
-        and step["period_unit"] in ("d", "wk", "mo")
-        and (step["period_unit"] != "d" or (step["period"] or 0) > 1)
-    )
     whole = _is_count(step["frequency"]) and _is_count(step["frequency_max"])
-    return whole and not step["alternating"] and (once_a_cycle or not step["cycle_days"])
+    return whole and not step["alternating"] and not step["cycle_days"]
 
 
 def _timing(step: Dosage) -> Element:
@@ -101,7 +103,7 @@ def dosages(medication: Medication) -> list[Element]:
                 "sequence": step["sequence"],
                 "text": dosing_text(alone),
                 "additionalInstruction": [{"text": "alternating doses" if step["alternating"] else None}],
-                "timing": _timing(step),
+                "timing": _timing(_as_period(step)),
                 **as_needed,
                 "site": {"text": medication["site"]},
                 "route": route and coded(SNOMED, concept_id("ROU", route) or MORE_ROUTES.get(route), route),

@@ -53,11 +53,12 @@ def medication_statement(drug: Medication, reason: str | None) -> Element:
         status = "stopped" if drug["stop_reason"] else PAST_STATUSES.get(drug["action"], "completed")
     else:
         status = "active" if drug["status"] == "active" else "unknown"
+    as_needed = any(step["as_needed"] for step in drug["dosages"])  # its reason may never have arisen
     return {
         "status": status,
         "statusReason": [{"text": "lack of effect" if drug["stop_reason"] == LACK_OF_EFFECT else None}],
         **_medication(drug),
-        "reasonCode": [{"text": reason}],
+        "reasonCode": [{"text": None if as_needed else reason}],
         "dosage": dosages(drug),
     }
 
