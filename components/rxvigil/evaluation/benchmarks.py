@@ -46,7 +46,7 @@ BENCHMARKS = {
     "bc5cdr": Benchmark(
         lambda corpora, fold: bc5cdr_split(corpora),
         folds=1,
-        steps=1400,
+        steps=4000,
         measures=[
             Measure("chemicals and diseases", MENTIONS, 0.843),
             Measure("chemicals", ("drug",)),
@@ -56,7 +56,7 @@ BENCHMARKS = {
     "phee": Benchmark(
         lambda corpora, fold: phee_split(corpora),
         folds=1,
-        steps=520,
+        steps=1000,
         measures=[Measure("pairs", ("event",)), Measure("pairs by overlap", ("event",), match="overlap")],
     ),
 }
