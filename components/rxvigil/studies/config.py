@@ -44,6 +44,7 @@ class Encoder(Section):
     encoder: str
     epochs: int = Field(3, ge=1)
     batch_size: int = Field(16, ge=1)
+    accumulate: int = Field(1, ge=1)
     learn_rate: float = Field(5e-5, gt=0)
     head_learn_rate: float = Field(1e-3, gt=0)
     warmup: float = Field(0.0, ge=0, lt=1)

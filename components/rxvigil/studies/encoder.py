@@ -29,6 +29,7 @@ def build_encoder(
     """The stock span getters count tokens, and word pieces past the encoder's limit are then dropped unseen."""
     transformer = TransformerModel(name, list, {}, dict(transformer_config))
     transformer.attrs["get_spans"] = partial(_spans, transformer, max_pieces)
+    transformer.attrs["fits"] = partial(_fits, transformer, max_pieces)  # asked by the pipes that split notes
     if global_attention:
         attrs = transformer.layers[0].attrs
         attrs["convert_inputs"] = partial(_with_global_attention, transformer, attrs["convert_inputs"])
@@ -48,6 +49,14 @@ def piece_limit(tokenizer: Any, config: Any, max_pieces: int | None = None) -> i
         # Many tokenizers state no limit. RoBERTa's family keeps two positions for padding, so has 514 or 4,098.
         limit = positions - 2 if positions % 8 == 2 else positions
     return min(limit, max_pieces or limit)
+
+
+def fits(tokenizer: Any, config: Any, max_pieces: int | None, text: str) -> bool:
+    return len(tokenizer(text, verbose=False)["input_ids"]) <= piece_limit(tokenizer, config, max_pieces)
+
+
+def _fits(transformer: TransformerModel, max_pieces: int | None, text: str) -> bool:
+    return fits(transformer.tokenizer, transformer.transformer.config, max_pieces, text)
 
 
 def _spans(transformer: TransformerModel, max_pieces: int | None, docs: list[Doc]) -> list[list[Span]]:

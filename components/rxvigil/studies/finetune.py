@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -16,7 +17,7 @@ from thinc.api import Adam, Model, fix_random_seed
 
 from rxvigil.errors import RxvigilError
 from rxvigil.studies.config import Encoder
-from rxvigil.studies.encoder import ARCHITECTURE
+from rxvigil.studies.encoder import ARCHITECTURE, fits
 
 Component = Literal["textcat", "textcat_multilabel", "ner"]
 HEADS: dict[str, dict[str, Any]] = {
@@ -53,6 +54,18 @@ def check_encoder(name: str) -> None:
         raise _unavailable(name, error) from None
 
 
+def fit_test(settings: Encoder) -> Callable[[str], bool]:
+    """Tells whether the encoder can read a text at once."""
+    try:
+        config = transformers.AutoConfig.from_pretrained(
+            settings.encoder, **settings.transformer_config | {"trust_remote_code": False}
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(settings.encoder, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise _unavailable(settings.encoder, error) from None
+    return partial(fits, tokenizer, config, settings.max_pieces)
+
+
 def fine_tune(
     settings: Encoder,
     component: Component,
@@ -69,12 +82,13 @@ def fine_tune(
     weights = [weight for weight in encoder.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, settings.learn_rate, weight_decay=settings.weight_decay, fused=True)
     head_optimizer = Adam(settings.head_learn_rate, use_averages=False)
-    steps = settings.epochs * ceil(len(examples) / settings.batch_size)
+    steps = settings.epochs * ceil(len(examples) / (settings.batch_size * settings.accumulate))
     schedule = transformers.get_linear_schedule_with_warmup(optimizer, int(settings.warmup * steps), steps)
     shuffler, scores, best, restore = random.Random(seed), [], settings.epochs, None
     for epoch in range(1, settings.epochs + 1):
-        for batch in _batches(examples, settings.batch_size, shuffler):
-            pipe.update(batch, sgd=None, losses={})
+        for step in spacy.util.minibatch(_batches(examples, settings.batch_size, shuffler), settings.accumulate):
+            for batch in step:
+                pipe.update(batch, sgd=None, losses={})
             torch.nn.utils.clip_grad_norm_(weights, 1.0)
             optimizer.step()
             optimizer.zero_grad()  # which leaves spaCy's optimizer the head alone

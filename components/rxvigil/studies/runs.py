@@ -19,12 +19,17 @@ MANIFEST = "study.json"
 
 
 class Run:
-    """`data` is the items as plain data, texts and labels included. Only its digest is stored."""
+    """`data` is the items as plain data, texts and labels included. Only its digest is stored.
 
-    def __init__(self, config: StudyConfig, data: Iterable[Any], folds: Sequence[Fold]) -> None:
+    `free` names the settings that only choose which results to compute, and so may change between runs.
+    """
+
+    def __init__(
+        self, config: StudyConfig, data: Iterable[Any], folds: Sequence[Fold], free: Sequence[str] = ()
+    ) -> None:
         self.folder = config.study.output
         sections = {name: values for name, values in config.sections.items() if name not in ("paths", "vars")}
-        settings = dict(_flatten(sections))
+        settings = {key: value for key, value in _flatten(sections) if key.rpartition(".")[2] not in free}
         del settings["study.output"]
         facts = {"the data": _digest(data), "the folds": _digest(folds), "rxvigil's version": version("rxvigil")}
         self._claim(facts | settings)

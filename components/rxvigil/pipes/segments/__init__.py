@@ -1,0 +1,1 @@
+"""Cuts a note into windows or chunks, and classifies each."""
