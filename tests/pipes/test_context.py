@@ -39,6 +39,22 @@ CASES = {
     "as-if": "He felt as if he was going to {faint|y}.",
     "thai-if": "หากมี {rash|y} ให้หยุดยา",
     "thai-never": "ไม่เคยมี {rash|n} เนื่องจาก {asthma}",
+    "a-clause-after-a-comma": "No {itch|n}, {cough} is much better.",
+    "a-graded-item-after-a-comma": "No {itch|n}, grade 2 {cough}.",
+    "a-graded-item-of-the-list": "No {itch|n}, grade 3 {cough|n} or {cramps|n}.",
+    "doubt-ends-at-a-clause": "Possible {ulcer|u}, {cramps} persist.",
+    "and-the": "Legs without {edema|n}, and the {ulcer} looks clean.",
+    "never-a-problem": "{Hiccups|n} have never been a problem.",
+    "not-captured": "{Flutter|n} was not captured overnight.",
+    "spared": "He has been spared {cramps|n}.",
+    "not-yet-excluded": "They have not yet excluded {sepsis|u}.",
+    "named-as-risks": "{Itch|y} and {gout|y} were reviewed as possible risks.",
+    "a-rare-complication": "{Stroke|y} is a rare complication.",
+    "ring-us": "Asked to phone the office about {cramps|y} or {itch|y}.",
+    "others-often-get": "People often get {hiccups|y}.",
+    "history-ends-at-treatment": "History of {gout|h}, on allopurinol with {itch}.",
+    "stepfather": "His stepfather has {gout|f}.",
+    "a-row-of-answers": "{Itch|n} / {gout} / {cramps|n}: no / yes / no",
     "but": "No {itch|n} but marked {flushing}.",
     "new-clause": "There is no {itch|n} and he has {cramps}.",
     "affirmed-again": "Negative for {itch|n}, positive for {cramps}.",
@@ -176,6 +192,13 @@ def test_scores_are_weighed_and_drugs_with_a_status_are_left(nlp):
     aspirin._.status = "not_taken"
     assert flags(nlp(doc)) == [{"family"}, {"negated"}, set()]
     assert itch._.cues is None
+
+
+def test_only_a_doubt_in_the_mentions_own_phrase_outweighs_the_model(nlp):
+    doc = prepare(nlp, "Possible {gout} after the {fall}. Maybe he slipped and has {cramps}.")
+    for span in doc.ents:
+        span._.scores = {"uncertain": 0.001}
+    assert flags(nlp(doc)) == [{"uncertain"}, set(), set()]
 
 
 def test_added_cues_are_saved_and_loading_replaces_them(tmp_path):

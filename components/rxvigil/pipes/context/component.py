@@ -129,7 +129,9 @@ class Context(RulePipe):
             attributes = span._
             scores = attributes.scores or {}
             for flag in FLAGS:
-                value = decide(flag, flag in cues, scores.get(flag))
+                # A doubt that is written into the mention's own phrase needs no second opinion: `possible colitis`.
+                is_plain = flag == "uncertain" and flag in cues and cues[flag][1] + 1 == span.start_char
+                value = is_plain or decide(flag, flag in cues, scores.get(flag))
                 attributes.set(f"is_{flag}", value)
                 if not value:
                     cues.pop(flag, None)

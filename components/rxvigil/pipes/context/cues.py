@@ -27,6 +27,8 @@ OTHER_WORD = "_"
 FLAG_OF = {flag.upper(): flag for flag in FLAGS}
 # Any other category is a marker, which only ends the scopes of the rules that name it.
 RIVALS = {*FLAG_OF, "PSEUDO"}
+PREDICATE = "PREDICATE"
+LONGEST_SUBJECT = 5
 
 Place = tuple[int, int]
 Cues = dict[str, Place]
@@ -100,6 +102,18 @@ def _outside_mentions(matches: list[Match], targets: list[Mention]) -> list[Matc
         else:
             kept.append(match)
     return kept
+
+
+def _with_clause_starts(matches: list[Match], words: list[str]) -> list[Match]:
+    """Move each predicate to the joint before its subject, where scopes end: `no fever, cough is better`."""
+    moved = [match for match in matches if match.rule.category != PREDICATE]
+    for start, end, rule in matches:
+        if rule.category == PREDICATE:
+            joints = [at for at in range(max(start - LONGEST_SUBJECT, 0), start) if words[at] in (",", "and")]
+            # With `or` near, it is still an item of the list: `no fever, grade 3 rash or cough`.
+            if joints and "or" not in words[joints[-1] : end + LONGEST_SUBJECT]:
+                moved.append(Match(joints[-1], joints[-1] + 1, rule))
+    return sorted(moved, key=lambda match: match.start)
 
 
 def _modifier(match: Match, words: list[str], target_ends: set[int]) -> ConTextModifier:
@@ -249,7 +263,7 @@ class CueMatcher:
         padded = self._matcher(Doc(self._vocab, words=[".", *words, "."])) if words else []
         matches = [Match(max(start - 1, 0), min(end - 1, len(words)), self._rules[key]) for key, start, end in padded]
         matches = [match for match in matches if match.start < match.end and not _cuts_into(match, targets)]
-        matches = _outside_mentions(_without_overlaps(matches), targets)
+        matches = _with_clause_starts(_outside_mentions(_without_overlaps(matches), targets), words)
         results = [
             {flag: (starts[cue.start], found[cue.end - 1].end()) for flag, cue in reaching.items()}
             for reaching in _nearest_cues(matches, targets, words)

@@ -18,6 +18,10 @@ FIELD = re.compile(
     rf"|(?:[ \t]{{0,8}}(?:(?P<ticked_no>{TICKED} ?no?)|(?:{TICKED}|{UNTICKED}) ?(?:yes|no|y|n))\b){{2}})",
     re.IGNORECASE,
 )
+# One answer for each label, in the same order: `Fever / rash: no / yes`.
+ROW = re.compile(rf":[ \t]{{0,8}}((?:(?:{NO}|{YES}) ?/ ?){{1,12}}(?:{NO}|{YES})){FIELD_END}", re.IGNORECASE)
+CELL = re.compile(r"[^/\s](?:[^/]*[^/\s])?")
+DENIAL = re.compile(NO, re.IGNORECASE)
 LONGEST_ANSWER = 60
 LABEL = re.compile(r"[^:;|\t\n\r]*$")
 LONGEST_LABEL = 80
@@ -56,6 +60,15 @@ def _fields(text: str, start: int, end: int, mentions: Sequence[tuple[int, int]]
         start = field.end()
 
 
+def _rows(text: str, start: int, end: int) -> Iterator[Answer]:
+    for row in ROW.finditer(text, start, end):
+        label = LABEL.search(text, max(start, row.start() - LONGEST_LABEL), row.start())
+        labels, cells = [*CELL.finditer(text, *label.span())] if label else [], [*CELL.finditer(text, *row.span(1))]
+        if len(labels) == len(cells):
+            for name, cell in zip(labels, cells, strict=True):
+                yield Answer(*cell.span(), bool(DENIAL.fullmatch(cell[0])), *name.span())
+
+
 def _marks(text: str, start: int, end: int, fields: Sequence[Answer]) -> Iterator[Answer]:
     marks = [
         mark
@@ -79,7 +92,7 @@ def _marks(text: str, start: int, end: int, fields: Sequence[Answer]) -> Iterato
 
 def answers(text: str, start: int, end: int, mentions: Sequence[tuple[int, int]]) -> list[Answer]:
     """The fields (`Rash: no`), signs (`(-) rash`, `+cough, -rash`) and checkboxes of one sentence."""
-    found = list(_fields(text, start, end, mentions))
+    found = [*_rows(text, start, end), *_fields(text, start, end, mentions)]
     found += _marks(text, start, end, tuple(found))
     for left, right in mentions:
         if MINUS.search(text, max(left - 1, start), left) and text.find("+", start, end) >= 0:
