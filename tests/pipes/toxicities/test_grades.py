@@ -14,6 +14,12 @@ GRADES = {
     "in brackets": ("[rash] (CTCAE grade 2) and [cough]", [2, None]),
     "past a description": ("grade 3 immune-mediated [colitis]", [3]),
     "past a site": ("[Rash] on the chest and back, grade 2.", [2]),
+    "one for each": ("[Rash] / [cough] / [nausea]: G3 / 1 / 2", [3, 1, 2]),
+    "a range over a pair": ("[rash]/[cough] G2/3", [3, 3]),
+    "for both": ("Grade 2 for both [rash] and [cough].", [2, 2]),
+    "both, past their descriptions": ("[Cough] on waking and [nausea] after meals, both G1.", [1, 1]),
+    "named after the toxicity": ("Grade 3 gut toxicity in the form of [colitis].", [3]),
+    "at most": ("[Cough] is no worse than grade 1.", [1]),
     "over a list": ("Grade 2 [nausea], [cough] and [fatigue].", [2, 2, 2]),
     "over a list before it": ("[Nausea], [cough] and [fatigue], all grade 1.", [1, 1, 1]),
     "a list's own heading": ("Grade 1: [nausea], [cough]. Grade 2: [rash].", [1, 1, 2]),
@@ -80,11 +86,20 @@ UNMARKED = {
     "after a grade": ("No G2 PPE today.", [("PPE", HAND_FOOT, 2, True)]),
     "before a grade": ("Has nail lifting, grade one.", [("nail lifting", "nail loss", 1, False)]),
     "a result": ("ANC 0.4, G4.", [("ANC 0.4", "neutrophil count decreased", 4, False)]),
+    "a bare analyte": ("Gr 3 plts.", [("plts", "platelet count decreased", 3, False)]),
     "a valve": ("Echo: mild TR.", [("TR", "tricuspid valve disease", None, False)]),
     "the rest of a list": (
         "G3 [n/v]/d",
         [("n", "nausea", 3, False), ("v", "vomiting", 3, False), ("d", "diarrhea", 3, False)],
     ),
+    "told as a sentence": ("Both feet are swollen.", [("feet are swollen", "edema limbs", None, False)]),
+    "a falling count": ("Platelets have fallen.", [("Platelets have fallen", "platelet count decreased", None, False)]),
+    "a sentence that denies": ("Her feet are not swollen.", []),
+    "a sentence that names no term": ("Her back is dry.", []),
+    "pieces are joined": ("[acne]-[like rash], G2", [("acne-like rash", "rash acneiform", 2, False)]),
+    "neighbours are not": ("[nausea] [cough]", [("nausea", "nausea", None, False), ("cough", "cough", None, False)]),
+    "the scale is no finding": ("[Cough] ([CTCAE] grade 2)", [("Cough", "cough", 2, False)]),
+    "half of a hyphenated name": ("Has [hand]-foot again.", [("hand", HAND_FOOT, None, False)]),
     "a plain word": ("We rate it as grade 2.", []),
     "a list is parted": (
         "Denies [nausea/vomiting]",
@@ -125,6 +140,14 @@ def test_both_parts_of_a_list_keep_its_grade_and_link(grader, marked):
     doc = marked(grader, "{Cisplatin}: G3 [N/V]", lambda doc: doc._.set("links", [[0, 3, 0.9]]))
     assert [(span.text, span._.grade) for span in doc.ents[1:]] == [("N", 3), ("V", 3)]
     assert doc._.links == [[0, 3, 0.9], [0, 5, 0.9]]
+
+
+def test_joined_pieces_keep_the_stronger_link(grader, marked):
+    def link(doc):
+        doc._.links = [[0, span.start, score] for span, score in zip(doc.ents[1:], (0.4, 0.8), strict=True)]
+
+    doc = marked(grader, "{Cetuximab}: [acne]-[like rash]", link)
+    assert doc._.links == [[0, doc.ents[1].start, 0.8]]
 
 
 def test_changed_rules_are_saved(blank, marked, tmp_path):

@@ -25,7 +25,9 @@ SET_ASIDE = compile_wording(
 IN_USE = compile_wording(
     r"""\b(?:unlikely|unrelated|not (?:related|due|caused|from|attribut\w+))(?: \w+){0,3} @
     |\bmiss\w* (?:\w+ ){0,3}@|@ dose (?:reduc|delay|modif|adjust|interrup|chang)
-    |^(?![\s\S]*\b(?:if|unless|or|pending|once)\b)[^@]*\b(?:will|scheduled to|due to) (?:begin|start|receive) @""",
+    |\b(?:rather than|and not|not from) (?:the|her|his) @
+    |^(?![\s\S]*\b(?:if|unless|or|pending|once)\b)
+      (?:[^@]*\b(?:will|scheduled to|due to) (?:begin|start|receive) @|[^@]*@[^,;]{0,30} (?:starts|begins)\b)""",
     {},
 )
 

@@ -56,8 +56,9 @@ class Grader(RulePipe):
         if missed := edges.missed(doc, note, markers, self._unmarked, self._terms):
             self._mark(doc, missed)
         spans = _finding_spans(doc)
-        if edges.split_lists(doc, note, spans, self._terms):
-            spans = _finding_spans(doc)
+        for mend in (edges.join_pieces, edges.split_lists):
+            if mend(doc, note, spans, self._terms):
+                spans = _finding_spans(doc)
         findings = self._findings(note, spans)
         grades, outcomes = self._grades(findings, markers), self._outcomes(findings)
         for i, (span, (start, end, term)) in enumerate(zip(spans, findings, strict=True)):

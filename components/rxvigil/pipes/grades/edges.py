@@ -1,7 +1,8 @@
-"""Mend the FINDING entities that terms and grades depend on: part lists such as `N/V`, and mark what was missed."""
+"""Mend the FINDING entities that terms and grades depend on: part lists, join pieces, and mark what was missed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from spacy.tokens import Doc, Span
 
@@ -26,21 +27,50 @@ def _parts(note: Note, span: Span, terms: TermReader) -> list[Span]:
     return parts if None not in named and len(set(named)) == len(parts) == len(places) else [span]
 
 
-def split_lists(doc: Doc, note: Note, spans: Sequence[Span], terms: TermReader) -> bool:
-    """Part each mention that names several terms. A part keeps the flags and the links of the whole."""
-    parted = {span.start: (span, parts) for span in spans if len(parts := _parts(note, span, terms)) > 1}
-    if not parted:
-        return False
-    for whole, parts in parted.values():
-        for part in parts:
-            for name in INHERITED:
-                part._.set(name, whole._.get(name))
-    kept = [span for span in doc.ents if span.start not in parted]
-    doc.set_ents([*kept, *(part for _, parts in parted.values() for part in parts)])
+def _replace(doc: Doc, changes: Mapping[int, Sequence[Span]]) -> None:
+    """Put new spans in place of the entities that start at these tokens. The links follow."""
+    new = {span.start: span for spans in changes.values() for span in spans}
+    doc.set_ents([*(span for span in doc.ents if span.start not in changes), *new.values()])
+    links: dict[tuple[int, int], float] = {}
+    for drug, start, probability in doc._.links or ():
+        for at in [span.start for span in changes[start]] if start in changes else [start]:
+            links[drug, at] = max(probability, links.get((drug, at), 0))
     if doc._.links:
-        starts = {start: [part.start for part in parts] for start, (_, parts) in parted.items()}
-        doc._.links = [[drug, at, *rest] for drug, start, *rest in doc._.links for at in starts.get(start, [start])]
-    return True
+        doc._.links = [[*pair, probability] for pair, probability in links.items()]
+
+
+def _inherit(span: Span, source: Span) -> Span:
+    for name in INHERITED:
+        span._.set(name, source._.get(name))
+    return span
+
+
+def split_lists(doc: Doc, note: Note, spans: Sequence[Span], terms: TermReader) -> bool:
+    """Part each mention that lists several terms, and drop one that only names the scale."""
+    changes: dict[int, list[Span]] = {}
+    for span in spans:
+        if terms.is_scale(note, (span.start_char, span.end_char)):
+            changes[span.start] = []
+        elif len(parts := _parts(note, span, terms)) > 1:
+            changes[span.start] = [_inherit(part, span) for part in parts]
+    if changes:
+        _replace(doc, changes)
+    return bool(changes)
+
+
+def join_pieces(doc: Doc, note: Note, spans: Sequence[Span], terms: TermReader) -> bool:
+    """Join two mentions that are one name, cut at a hyphen or a space: `acne`-`like rash`."""
+    changes: dict[int, list[Span]] = {}
+    for first, second in pairwise(spans):
+        start, end = first.start_char, second.end_char
+        touch = note.text[first.end_char : second.start_char] in ("-", " ") and first.start not in changes
+        if touch and end - start <= LONGEST_MENTION and terms.ctcae.term(note.text[start:end], qualified=False):
+            changes[first.start] = changes[second.start] = [
+                _inherit(Span(doc, first.start, second.end, FINDING), first)
+            ]
+    if changes:
+        _replace(doc, changes)
+    return bool(changes)
 
 
 def _candidates(note: Note, markers: Iterable[re.Match[str]], words: Wordings) -> Iterator[list[Place]]:
@@ -59,6 +89,10 @@ def _candidates(note: Note, markers: Iterable[re.Match[str]], words: Wordings) -
     for short in words["abbreviated"].finditer(note.exact):
         if words["degree"].search(text, max(short.start() - LOOK_BACK, 0), short.start()):
             yield [short.span()]
+    for predicate in words["predicate"].finditer(text):
+        earliest = max(note.sentence(predicate.start())[0], predicate.start() - LOOK_BACK)
+        if subject := words["subject"].search(text, earliest, predicate.start()):
+            yield [(subject.start(), predicate.end())]
 
 
 def missed(doc: Doc, note: Note, markers: Iterable[re.Match[str]], words: Wordings, terms: TermReader) -> list[Span]:

@@ -90,9 +90,16 @@ class GradeReader:
         if " to " in gap and self._words["conditional"].search(text, earliest, findings[last].start):
             return ()  # `until the rash improves to grade 1`
         if self._words["shared"].search(gap) or self._words["shared_after"].match(text, marker.end()):
-            return findings.run_to(last, "listed")
+            listed, earlier = findings.run_to(last, "listed"), findings.before(findings[last].start)
+            is_pair = len(listed) == 1 and self._words["of_two"].search(gap) and " and " in findings.gap(last)
+            return (earlier, last) if is_pair and earlier is not None else listed
         head = findings.head(last)
         return findings.list_to(head if self._gradable(findings, head) else last)
+
+    @staticmethod
+    def _is_row(marker: str, numbers: list[int]) -> bool:
+        """Whether slashes part one grade for each finding (`nausea/rash: G3/1`), and not a range (`G3/4`)."""
+        return marker.count("/") == len(numbers) - 1 and numbers != [numbers[0], numbers[0] + 1]
 
     def _in_tables(self, findings: Findings) -> Iterator[tuple[int, Grade]]:
         """Bare numbers under a heading that calls them grades: `CTCAE grades: nausea 1, fatigue 2`."""
@@ -119,6 +126,8 @@ class GradeReader:
             values = [numbers[-1]] * len(owners)
             if self._words["respectively"].match(text, findings[led[-1]].end if led else marker.end()):
                 values = numbers if len(numbers) == len(owners) else []
+            elif len(numbers) == len(owners) > 1 and self._is_row(marker[0], numbers):
+                values = numbers
             is_former = self._words["former"].search(text, max(marker.start() - LOOK_BACK, 0), marker.start())
             for i, value in zip(owners, values, strict=False):
                 kept = i in graded and (graded[i].leads or is_former or i != owners[-1])

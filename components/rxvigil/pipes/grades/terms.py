@@ -8,7 +8,7 @@ from rxvigil.terminology.ctcae import Ctcae
 
 LONGEST_MENTION = 120
 LONGEST_ABBREVIATION = 3
-LOOK_BACK = 24
+LOOK_BACK = 32
 
 
 class TermReader:
@@ -26,6 +26,8 @@ class TermReader:
         if before and (term := self.ctcae.term(text[before.start() : end], qualified=False)):
             return term
         term = self.ctcae.term(text[start:end])
+        if not term and (rest := self._words["hyphenated"].match(text, end, free[1])):
+            return self.ctcae.term(text[start : rest.end()], qualified=False)
         # Pain in a place that CTCAE has no term for is not the general term `pain`.
         return None if term == "pain" and (before or (after and after["site"])) else term
 
@@ -49,6 +51,9 @@ class TermReader:
         longer = rest and self.ctcae.term(note.text[start : rest.end()], qualified=False)
         return longer or self.ctcae.graded_term(note.text[start:end])
 
+    def is_scale(self, note: Note, place: Place) -> bool:
+        return bool(self._words["scale"].fullmatch(note.text, *place))
+
     def is_name(self, note: Note, place: Place) -> bool:
         """Whether these words are a finding's name and no more, so that they may be marked as one."""
         words = note.text[place[0] : place[1]]
@@ -58,4 +63,4 @@ class TermReader:
             return False
         if self._words["no_name"].search(words) or self.ctcae.means_other(words, note.marked(*place)):
             return False
-        return bool(self.ctcae.term(words, qualified=False))
+        return bool(self.ctcae.term(words, qualified=False) or self.ctcae.graded_term(words))
