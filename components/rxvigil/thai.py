@@ -28,7 +28,7 @@ ORDER_MARK = re.compile(
     | (?<![\d.])(?:1|0?\.2?5|1\.5|1/[24]|[๑{FRACTION_SIGNS}]){_TIMES}
     | \d{_TIMES}\ ?(?:{_ORDER_WORD}|\#)
     | (?:(?<=\d\))|(?<=\d\)\ )|(?<=mg\ )|(?<=mg\)\ )|(?<=\d\ ))[2-4]{_TIMES}
-    | (?:(?<=[a-z])|(?<=[a-z]\ ))\(\d[\d./]*\)[ ,]*(?:[\d{FRACTION_SIGNS}./-]+\ ?(?:[x*×-]\ ?\d|tab|cap)|{_ORDER_WORD})
+    | (?:(?<=[a-z])|(?<=[a-z]\ ))\(\d[\d./]*\)[ ,]*(?:[\d{FRACTION_SIGNS}./-]+\ ?(?:[x*×-]\ ?\d|tab|cap|puff)|{_ORDER_WORD})
     | (?<![\dp-])(?<!para\ )(?<!\bp\ )\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
     | (?<![\d-])\d\d?-\d\d?-\d\d?\ ?(?:u|units?|sc|[ap]c)\b
     | \d\ ?(?:(?<!\d\d)nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b
@@ -38,8 +38,10 @@ ORDER_MARK = re.compile(
 )
 # British habits that Thai hospitals share. They mark an order only where there is no prose around them.
 TERSE_MARK = re.compile(
-    r"(?<![a-z.])(?:(?:po|sc|iv|tabs?|caps?) (?:od|[ap]c)|(?:od|[btq]id) [ap]c|(?:drops?|ed) (?-i:[BLR]E))(?![a-z.])",
-    re.I,
+    r"""(?<![a-z.])(?=[bcdegino-t])(?: (?:po|sc|iv|tabs?|caps?)\ (?:od|[ap]c) | (?:od|[btq]id)\ [ap]c
+    | (?:drops?|gtt|ed)\ (?-i:[BLR]E) | (?-i:[BR]E)\ (?:hs|od|[btq]id) | (?-i:NSS)\ (?:up\ to\ )?\d+\ ?ml
+    | (?:(?<=%)|(?<=%\ ))d/?[wn] | (?-i:NB)\ (?:prn|q\ ?\d+\ ?h?r?) )(?![a-z.])""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 

@@ -69,6 +69,48 @@ DOSING = {
     "Xalatan หยอดตา 1 หยด od": "1 x1/1d | ophthalmic",
     "Xeloda(500) 3x2 14 วัน หยุด 7 วัน": "500 | 3 x2/1d for 14d",
     "Losec 20 mg\nกินครั้งละ 1 แคปซูล\nวันละ 2 ครั้ง\nก่อนอาหาร": "20mg | 1 x2/1d AC | oral",
+    "Concor(5) 1-0-1/2": "5 | 1 x1/1d MORN | 0.5 x1/1d EVE",
+    "Concor(5) 1-1/2 tab เช้า": "5 | 1.5 x1/1d MORN",
+    "Concor(5) เช้า 2 เย็น 1 ก่อนอาหาร": "5 | 2 x1/1d ACM | 1 x1/1d ACV",
+    "Concor(5) 1 เม็ด เช้า ห้ามหักแบ่ง": "5 | 1 x1/1d MORN",
+    "Concor(5) วันเว้นวัน 1x2": "5 | 1 x2/2d",
+    "Concor(5) 1 tab 7-13-19 น.": "5 | 1 x3/1d 07:00 13:00 19:00",
+    "Novomix 18/12 u sc": "18 x1/1d MORN | 12 x1/1d EVE | subcutaneous",
+    "Ulsanic 1x3 ac และก่อนนอน": "1 x3/1d AC | 1 x1/1d HS",
+    "Ulsanic 1 tab x 4 ac (7,11,15,19 น.)": "1 x4/1d AC 07:00 11:00 15:00 19:00",
+    "Orfarin(5) วันคี่ 1x1 วันคู่ 1/2x1 hs": "5 | 1 x1/2d HS | 0.5 x1/2d HS",
+    "Orfarin(5) จ-ส 1 เม็ด วันอาทิตย์ 2 เม็ด hs": "5 | 1 x1/1d HS mon tue wed thu fri sat | 2 x1/1d HS sun",
+    "Orfarin(5) 1x1 hs (TWD 35 mg/wk)": "5 | 1 x1/1d HS",
+    "Orfarin(5) 1x1 hs 6 วัน/สัปดาห์": "5 | 1 x6/1wk HS",
+    "Orfarin(5) 1x1 hs ยกเว้นวันอาทิตย์ กิน 2 เม็ด": "5 | 1 x1/1d HS mon tue wed thu fri sat | 2 x1/1d HS sun | oral",
+    "Orfarin(5) 2 เม็ด จ-ศ วันอื่น 1 เม็ด": "5 | 2 mon tue wed thu fri | 1 sat sun",
+    "Xanax 1 เม็ด คืนที่นอนไม่หลับ": "1 prn",
+    "Terramycin eo LE ก่อนนอน": "x1/1d HS | ophthalmic",
+    "Flixotide (125) 2 puff x 2": "125 | 2 x2/1d",
+    "Orfarin(5) 1x1 ยกเว้นวันอาทิตย์ 30 เม็ด": "5 | 1 x1/1d mon tue wed thu fri sat",
+    "Orfarin(5) 1x1 ยกเว้น 2x1 hs ส-อา": "5 | 1 x1/1d HS mon tue wed thu fri | 2 x1/1d HS sat sun",
+    "Orfarin(5) 1x1 งดวันพุธ": "5 | 1 x1/1d mon tue thu fri sat sun",
+    "Orfarin(5) 1x1 จ-พ, ส": "5 | 1 x1/1d mon tue wed sat",
+    "Orfarin(5) 1x1 จ-พ-ส": "5 | 1 x1/1d mon wed sat",
+    "Lasix(40) 1x1 หากเหนื่อยให้เพิ่มเป็น 1x2": "40 | 1 x1/1d",
+    "Lasix(40) 1x2-3 pc": "40 | 1 x2/1d PC",
+    "Lasix(40) 1x3 ช-ก-ย 2 เดือนครึ่ง": "40 | 1 x3/1d MORN NOON EVE for 2.5mo",
+    "MTX(2.5) 3x1 (7.5 mg/wk)": "2.5 | 3 x1/1wk",
+    "dexa(4) วันที่ 1-2 กิน 2 เม็ด วันที่ 3-5 กิน 1 เม็ด": "4 | 2 for 2d | then 1 for 3d | oral",
+    "dexa(4) 2x1 วันที่ 1-2 มี.ค.": "4 | 2 x1/1d",
+    "dexa(4) 2x1 วันที่ 20-22": "4 | 2 x1/1d",
+    "dexa(4) 4x1 ลดอาทิตย์ละ 1 เม็ด": "4 | 4 x1/1d",
+    "dexa(4) 1x2 pc 2 วันหลังฉายแสง": "4 | 1 x2/1d PC for 2d",
+    "Durogesic 12 mcg/hr 1 แผ่น เปลี่ยนแผ่นทุก 72 ชม.": "12mcg/h | 1 x1/72h",
+    "Keflex dry syrup 125 mg/5 ml ป้อน 1 ช้อน วันละ 4 ครั้ง": "125mg | 1 x4/1d | oral",
+    "Senokot 2 เม็ด หากท้องผูก 2 วัน": "2 prn",
+    "Capoten 1 tab ถ้า SBP > 180 ทุก 8 ชม.": "1 x1/8h prn",
+    "Capoten 1x2 ถ้า SBP > 180 ให้เพิ่มเป็น 2x2": "1 x2/1d",
+    "Sara 1x4 ถ้าไข้ไม่ลดใน 3 วัน ให้กลับมา": "1 x4/1d",
+    "Trusopt 1 gtt RE tid": "1 x3/1d | ophthalmic",
+    "Trusopt 1x3 LE": "1 x3/1d | ophthalmic",
+    "Lasix 1x1 LE edema": "1 x1/1d",
+    "Fortum 2 g in 5%DW 100 ml iv q 8 hr": "2 x1/8h | intravenous",
 }
 CUES = {
     "หยุดLipitorเริ่มCrestor(10)1x1": ["past stop", "active start"],
@@ -84,6 +126,10 @@ CUES = {
     "ปรับ Norvasc จาก 10 mg เป็น 5 mg": ["active decrease"],
     "เปลี่ยน Lipitor เป็น Crestor": ["past stop", "active start"],
     "ใช้ Crestor แทน Lipitor": ["active start", "past stop"],
+    "dopamine iv drip wean off แล้ว": ["past stop"],
+    "dexa(4) 2x1 3 วัน -> 1x1 3 วัน -> off": ["active None"],
+    "ได้ Keflex แล้วผื่นขึ้น น่าจะแพ้ยา": ["allergy None"],
+    "เริ่ม Plavix อีกครั้ง": ["active resume"],
     "กลับมากิน Lipitor": ["active resume"],
     "เคยใช้ Lipitor": ["past None"],
     "ห้ามใช้ Brufen": ["not_taken None"],
@@ -95,6 +141,8 @@ CUES = {
 NAMES = {
     "amlo(5) 1x1": [("amlo", ["amlodipine"])],
     "spironolac(25) 1x1": [("spironolac", ["spironolactone"])],
+    "pred(5) 1x1": [("pred", ["prednisolone"])],
+    "enoxa 0.4 ml sc daily": [("enoxa", ["enoxaparin"])],
     "pyrid(60) 1x3": [("pyrid", [])],
     "Zorblex (5) 1x1": [("Zorblex", [])],
     "Depakine zorblex (500) 1x2": [("Depakine", ["valproate"])],
@@ -125,6 +173,17 @@ def test_status_and_action(text, expected, nlp):
 @pytest.mark.parametrize(("text", "expected"), NAMES.items(), ids=list(NAMES))
 def test_names(text, expected, nlp):
     assert [(m["text"], m["ingredients"]) for m in medications(nlp, text)] == expected
+
+
+def test_a_weeks_total_of_warfarin_is_no_weekly_dose(nlp):
+    (alone,), (summed,) = (medications(nlp, f"Coumadin {dosing}28 mg/week.") for dosing in ("", "4 mg nightly, "))
+    assert (alone["strength"], alone["dosages"], alone["unread_dosing"][0]["text"]) == (None, [], "28 mg/week")
+    assert regimen(summed) == "4mg | x1/1d NIGHT"
+
+
+def test_a_percentage_before_a_name_is_not_the_drug_befores(nlp):
+    found = medications(nlp, "Humulin R 10 units + 50% dextrose 50 mL IV")
+    assert [m["strength"] and m["strength"]["values"] for m in found] == [None, [50]]
 
 
 def test_a_bracketed_strength_is_no_item_number(nlp):

@@ -67,12 +67,17 @@ def _run_start(phrases: Sequence[Atom], kinds: Container[str]) -> int:
     return first
 
 
+def _ends_in_percent(phrases: Sequence[Atom]) -> bool:
+    """A percentage right before a name is that drug's strength."""
+    return has(phrases[-1:], "amount") and phrases[-1].value.unit == "%"
+
+
 def _take_verb(phrases: list[Atom], statement: Statement, previous: Statement | None) -> None:
     """An order's dosing follows its name. Only a route or a percentage may come first: `พ่น Ventolin`, `1% HC`."""
     statement.lead = phrases[_run_start(phrases, LEAD_IN_ORDER) :]
     first = _run_start(phrases, {"usual_route", "route", "site", "modifier", "glue"})
     earlier, run = phrases[:first], phrases[first:]
-    if has(earlier[-1:], "amount") and earlier[-1].value.unit == "%" and not run:
+    if _ends_in_percent(earlier) and not run:
         first -= 1
     elif previous and not has(earlier[-1:], *SEPARATORS):
         # Nothing parts the run from the drug before, which keeps it unless it is a verb that it has no need of.
@@ -101,7 +106,7 @@ def _take_before(phrases: list[Atom], statement: Statement, previous: Statement 
             first += max(i for i, phrase in enumerate(run) if phrase.kind == "of")
         elif not (first and phrases[first - 1].kind == "to" and not amounts):
             return
-    elif amounts and not leads_on and previous and has(statement.gap[:1], "amount", "bare"):
+    elif amounts and not (leads_on or _ends_in_percent(run)) and previous and has(statement.gap[:1], "amount", "bare"):
         return
     if has(phrases[first : first + 1], "bare") and not leads_on:
         # A lone number before a name counts tablets only in running text: `took 2 Tylenol`, not `2 Lasix 20 mg`.

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from rxvigil.dosing.lexer import Atom
 from rxvigil.dosing.phrases import Amount, Rate, counted_as
-from rxvigil.dosing.steps import Step, finish, set_rate
+from rxvigil.dosing.steps import UNTIMED_MEALS, Step, finish, set_rate
 from rxvigil.record import WEEKDAYS, Dosing, Quantity, empty_dosing, excerpt
 
 NOTHING = Atom("", None, 0, 0)
@@ -17,10 +18,13 @@ DOSE_REDUCED = re.compile(r"\bDR ?$")
 YEARS = [year for year in range(1950, 2050) if year != 2000]
 INSULIN_MIXES = ([70, 30], [75, 25], [50, 50], [30, 70])
 DAILY = Rate(1, None, 1, None, "d")
+WEEKLY = DAILY._replace(period_unit="wk")
 PATTERN_TIMES = {2: ("MORN", "EVE"), 3: ("MORN", "NOON", "EVE"), 4: ("MORN", "NOON", "EVE", "HS")}
+# Taken daily, and prescribed by the week's total.
+TOTALLED_WEEKLY = {"warfarin", "acenocoumarol", "phenprocoumon", "levothyroxine"}
 TIMED = {
     *("rate", "timing", "days", "other_days", "route", "prn", "duration", "clock_time", "daily_or_eye"),
-    *("usual_route", "per_period"),
+    *("usual_route", "per_period", "clock_times", "by_date"),
 }
 
 
@@ -56,7 +60,8 @@ class Composer:
     @property
     def is_increment(self) -> bool:
         """Whether the phrase at hand says how a dose already read will move: `and increase 2 units`."""
-        return bool(self.step.measured) and "change" in self.joiners and "to" not in self.joiners
+        moves = "change" in self.joiners and "to" not in self.joiners
+        return moves and bool(self.step.measured) and self.result["form"] != "patch"  # a patch is changed for a new one
 
     @property
     def is_insulin(self) -> bool:
@@ -84,7 +89,7 @@ class Composer:
         if "alternating" in self.joiners:
             self.open_step(later=False)
             step.dosage["alternating"] = self.step.dosage["alternating"] = True
-        elif "except" in self.joiners and self.comes_next("days"):
+        elif "except" in self.joiners and any(phrase.kind == "days" for phrase in self.following[:3]):
             self.open_step(later=False)
             self.step.is_exception = True
         elif step.dosage["duration"] and (taken or self.comes_next("duration")):
@@ -132,6 +137,10 @@ class Composer:
         if self.is_increment and not self.step.dosage["duration"]:
             raise Unreadable
         values = amount.values
+        if self.is_insulin and amount.unit == "U" and len(values) == 2 and not (amount.span or amount.per):
+            if values not in INSULIN_MIXES:
+                self.day_pattern(amount)  # `20/10 units`: morning and evening
+            return
         if amount.span and not amount.counted:
             combination = len(self.ingredients) > 1 or values[0] > values[1] or values[1] > 10 * values[0]
             if amount.span == "dash" and combination:
@@ -268,7 +277,8 @@ class Composer:
         if "it" in self.joiners and "to" not in self.joiners and codes[0] in ("MORN", "AFT", "EVE"):
             return  # `this morning` happens once
         step = self.step
-        extra = step.dosage["frequency"] and not step.dosage["when"] and codes[0] in ("HS", "NIGHT")
+        times, named = step.dosage["frequency"], set(step.dosage["when"])
+        extra = times and (not named or (times == 3 and named <= UNTIMED_MEALS)) and codes[0] in ("HS", "NIGHT")
         leads = (step.counted or step.measured) and step.dosage["when"] and self.comes_next("amount")
         if (extra and "and" in self.joiners) or (leads and self.joiners & {"and", "comma"}):
             self.open_step(later=False)  # `t.i.d. and at bedtime`; `morning 20 units, evening 10 units`
@@ -283,7 +293,7 @@ class Composer:
         self.step.dosage["days"] = [day for day in WEEKDAYS if day in days or day in self.step.dosage["days"]]
 
     def except_days(self, days: list[str]) -> None:
-        self.days([day for day in WEEKDAYS if day not in days])
+        self.step.dosage["days"] = [day for day in self.step.dosage["days"] or WEEKDAYS if day not in days]
 
     def other_days(self, _: object) -> None:
         named = [day for step in self.steps[:-1] for day in step.dosage["days"]]
@@ -413,7 +423,7 @@ def _first_wins(name: str, *, of_step: bool = False) -> Callable[[Composer, obje
 # The kinds that a method of the same name reads, those that only orders have, and those that just fill a field.
 _METHODS = """amount bare day_pattern rate timing days except_days other_days duration time divided_into site
 daily_or_eye counted prn clock_time possible_time previous indication unread on_and_off count"""
-_IN_ORDERS = ("dose_times", "per_period", "usual_route", "eye")
+_IN_ORDERS = ("dose_times", "per_period", "usual_route", "eye", "clock_times", "by_date", "days_a_week", "stage")
 FIELDS = {
     **{name: _first_wins(name) for name in ("route", "form", "quantity", "ceiling")},
     **{name: _first_wins(name, of_step=True) for name in ("cycle_days", "cycle_length", "infusion_time")},
@@ -431,11 +441,27 @@ class Reading(NamedTuple):
     phrases: list[Atom]
 
 
+def _without_weekly_totals(phrases: Sequence[Atom]) -> list[Atom]:
+    """`21 mg/wk` is no weekly dose of warfarin. It sums up the doses, and is flagged where they are not given."""
+    totals = [
+        i
+        for i, (amount, rate) in enumerate(pairwise(phrases))
+        if (amount.kind, rate.kind, rate.value) == ("amount", "rate", WEEKLY) and rate.parts[0].kind in ("per", "a")
+    ]
+    dropped = {*totals, *(i + 1 for i in totals)}
+    rest = [phrase for i, phrase in enumerate(phrases) if i not in dropped]
+    if totals and not any(phrase.kind in ("amount", "dose_times") for phrase in rest):
+        rest.append(Atom("unread", None, phrases[totals[0]].start, phrases[totals[-1] + 1].end))
+    return rest
+
+
 def compose(composer: Composer, lead: Sequence[Atom], before: Sequence[Atom], after: Sequence[Atom]) -> Reading:
     """`lead` is the few words before the statement (`increase her`), `before` and `after` flank the name."""
     leading = {phrase.kind for phrase in lead}
     if "pause" in leading:  # `hold Plavix for 5 days` does not say how long it is taken
         after = [phrase for phrase in after if phrase.kind not in ("duration", "time", "count", "days")]
+    if TOTALLED_WEEKLY.intersection(composer.ingredients):
+        after = _without_weekly_totals(after)
     composer.changing, composer.before_name = "change" in leading, True
     composer.read(before)
     composer.before_name, composer.last, composer.joiners = False, None, set()

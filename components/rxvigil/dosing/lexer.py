@@ -88,11 +88,18 @@ def _numeral(part: Part) -> Atom:
 
 def _ends_a_count(atoms: list[Atom], at: int) -> bool:
     """Whether a half is written onto the end of a unit, and counts nothing after it: `เม็ดครึ่ง`."""
-    touches = at > 0 and atoms[at - 1].kind == "counted" and atoms[at - 1].end == atoms[at].start
+    touches = at > 0 and atoms[at - 1].kind in ("counted", "period") and atoms[at - 1].end == atoms[at].start
     return touches and not any(atom.kind in ("counted", "period", "unit") for atom in atoms[at + 1 : at + 2])
 
 
-def _fold_numbers(atoms: list[Atom], text: str) -> Iterator[Atom]:
+def _is_in_pattern(atoms: list[Atom], dash: int) -> bool:
+    """Whether a dash before a fraction parts the doses of a day, as in `1-0-1/2` and `1-1/2-1`."""
+    sides = atoms[max(dash - 3, 0) : dash - 1], atoms[dash + 2 : dash + 4][::-1]
+    kinds = [[atom.kind for atom in side] for side in sides]
+    return atoms[dash].kind == "dash" and (["number", "dash"] in kinds or ["fraction", "dash"] in kinds)
+
+
+def _fold_numbers(atoms: list[Atom], text: str, *, order: bool) -> Iterator[Atom]:
     """Make one number of `twenty five`, `2 million`, `1 1/2`, `one and a half` and `4 (four)`."""
     i = 0
     while i < len(atoms):
@@ -104,6 +111,8 @@ def _fold_numbers(atoms: list[Atom], text: str) -> Iterator[Atom]:
             spelt = [text[place].isalpha() for place in (start, following.start)]
             if following.kind == "scale" and not joined:
                 value *= following.value
+            elif order and following.kind == "fraction" and _is_in_pattern(atoms, i):
+                break
             elif following.kind == "fraction" and (joined or spelt[0] == spelt[1]):
                 if value >= 5 and not (after and after[0].kind == "unit"):
                     break  # `Coumadin 5 1/2 tab` is half of a 5 mg tablet
@@ -260,7 +269,7 @@ class Lexer:
             else:
                 atoms.append(_numeral(part))
             i += 1
-        return list(_fold_numbers(atoms, text))
+        return list(_fold_numbers(atoms, text, order=order))
 
 
 def _takes_digits(atom: Atom, text: str, *, order: bool) -> bool:

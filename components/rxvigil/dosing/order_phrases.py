@@ -27,7 +27,7 @@ from rxvigil.dosing.phrases import (
 TIMES_A_DAY = range(1, 7)
 # Kinds that mean something only inside a phrase, and what they are outside one.
 LEFT_OVER = {
-    **dict.fromkeys(("symptom", "has", "day_letter", "hour_of", "time_word"), "word"),
+    **dict.fromkeys(("symptom", "has", "day_letter", "hour_of", "time_word", "nth", "compared", "degrees"), "word"),
     **{"upon": "maybe", "advice": "stop", "lasting": "more", "meals": "glue", "diluent": "glue"},
 }
 
@@ -38,6 +38,14 @@ rule = _rules.rule
 @rule("from DOSE (counted|unit)? times number")
 def _previous_shorthand(parts: Parts) -> Meaning:
     return "previous", {"value": parts.first("number"), "unit": unit_of(parts)}
+
+
+@rule("number times number dash number (?=when|prn|route|beside|$)")
+def _dose_times_range(parts: Parts) -> Meaning:
+    """`1x3-4 pc`."""
+    dose, least, most = parts.all("number")
+    sound = dose and least in TIMES_A_DAY and most in TIMES_A_DAY and least < most and parts.first("times") == "sign"
+    return ("dose_times", (Amount([dose], counted=True), Rate(least, most, 1, None, "d"))) if sound else UNREAD
 
 
 @rule("DOSE times number (?!unit|period|occasion|times (?!number period)) counted?")
@@ -108,10 +116,32 @@ def _times_per_period(parts: Parts) -> Meaning:
     )
 
 
-@rule("per_period RANGE period")
+@rule("per_period RANGE period | (for|times|lasting)? RANGE period per period")
 def _days_per_period(parts: Parts) -> Meaning:
-    """`สัปดาห์ละ 3 วัน` does not say how often on those days."""
+    """`สัปดาห์ละ 3 วัน` narrows a schedule, and `10 วัน/เดือน` is a course in every month."""
+    unit, cycle = [*parts.all("period"), *parts.all("per_period")]
+    number, *others = parts.all("number")
+    if (unit, cycle) == ("d", "wk") and not others and number in range(1, 8):
+        return "days_a_week", number
+    if unit in ("d", "wk") and cycle == "mo" and number:
+        return "on_and_off", (length_of(parts), {"value": 1, "unit": "mo"})
     return "glue", None
+
+
+@rule(
+    "(?<!every|to) nth (number (dash|to) number (?!stop|per) | number (?=(glue|usual_route|each_time|colon)* number))"
+)
+def _stage(parts: Parts) -> Meaning:
+    """`สัปดาห์ที่ 2`, `วันที่ 4-6`: the first and last period of a step of a taper."""
+    numbers = parts.all("number")
+    return ("stage", (numbers[0], numbers[-1], parts.first("nth"))) if numbers == sorted(numbers) else UNREAD
+
+
+@rule("(?<=when|meal) number period beside (?!meal|when)")
+def _days_after(parts: Parts) -> Meaning:
+    """After a whole direction, `3 วันหลังให้เคมี` is how long it holds."""
+    is_length = parts.first("beside") == "PC" and parts.first("number") > 1
+    return "time", length_of(parts) if is_length else None
 
 
 @rule("per_period")
@@ -125,14 +155,23 @@ def _and_a_half(parts: Parts) -> Meaning:
     return read_counted(Parts([Atom("number", (parts.first("number") or 1) + 0.5, 0, 0), parts.atoms[-2]]))
 
 
-@rule("(upon|time_word) (?=has? symptom) (?!(has|symptom|word|or|and|glue|number){1,9} (advice|pause))")
+@rule(
+    """(upon|maybe|time_word|prn (for|maybe|upon)?) (word|stop|symptom|has){1,4} compared{1,2} open? (number|slashed)
+    (degrees|stop)? (?=$|every|schedule|hash|close)"""
+)
+def _past_a_threshold(parts: Parts) -> Meaning:
+    """`ถ้า SBP > 160`, where no instruction follows it."""
+    return "prn", None
+
+
+@rule("(upon|time_word|nth) (?=has? symptom) (?!CONDITION{1,12} (advice|pause|change to|usual_route change))")
 @rule("time_word (?=word|has)")
 def _when_needed(parts: Parts) -> Meaning:
     """`เมื่อปวด`, but not `ถ้าปวดให้มาพบแพทย์`."""
     return "prn", None
 
 
-@rule("(mixed (in|and)?|and|in) (number unit)? diluent+ (RANGE (unit|word))?")
+@rule("(mixed (in|and)?|and|in) (number unit)? diluent+ (per number)? (to? RANGE (unit|word))?")
 def _dilution(parts: Parts) -> Meaning:
     """The volume in `ผสมน้ำ 100 ml` or `+ NSS 100 ml` is no dose."""
     return ("mixed", None) if set(parts.all("unit")) <= {"mL", "L", "%"} else UNREAD
@@ -157,9 +196,23 @@ def _time_of_order(parts: Parts) -> Meaning:
     return "clock_time", f"{hours % 24:02}:{int(minute or 0):02}"
 
 
+@rule("(at|time_word)? number ((comma|dash|and) number){0,5} oclock")
+def _hours(parts: Parts) -> Meaning:
+    """`8-12-16 น.`"""
+    hours = parts.all("number")
+    return ("clock_times", [f"{int(h) % 24:02}:00" for h in hours]) if all(h in range(25) for h in hours) else UNREAD
+
+
 @rule("time_word (?=when|meal|beside|number)")
 def _at(parts: Parts) -> Meaning:
     return "at", None
+
+
+@rule("(?<=when|meal|number|period|weekday|day_letter) pause modifier? every? DAY (LISTED? DAY){0,6} (?!word|ago)")
+def _days_off(parts: Parts) -> Meaning:
+    """`งดวันอาทิตย์` and `หยุด ส-อา` are days off, but `หยุดวันอาทิตย์` may be the end."""
+    is_weekly = parts.first("pause") == "skip" or parts.all("every") or len(parts.all("weekday", "day_letter")) > 1
+    return ("except_days", _short_weekdays(parts)[1]) if is_weekly else ("pause", None)
 
 
 @rule("except? every? (DAY (LISTED? DAY){1,6} | (?<=every|except) DAY)")
@@ -187,5 +240,17 @@ def _on_then_paused(parts: Parts) -> Meaning:
     return read_on_and_off(parts)
 
 
+def _with_half_periods(atoms: Sequence[Atom]) -> list[Atom]:
+    """`1 เดือนครึ่ง` is 1.5 months."""
+    folded: list[Atom] = []
+    for atom in atoms:
+        if atom.kind == "and_a_half" and [other.kind for other in folded[-2:]] == ["number", "period"]:
+            folded[-2:] = folded[-2]._replace(value=folded[-2].value + 0.5), folded[-1]._replace(end=atom.end)
+        else:
+            folded.append(atom)
+    return folded
+
+
 def to_order_phrases(atoms: Sequence[Atom]) -> list[Atom]:
-    return [p._replace(kind=LEFT_OVER[p.kind]) if p.kind in LEFT_OVER else p for p in _rules(atoms)]
+    phrases = _rules(_with_half_periods(atoms))
+    return [p._replace(kind=LEFT_OVER[p.kind]) if p.kind in LEFT_OVER else p for p in phrases]

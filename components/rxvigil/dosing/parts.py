@@ -11,6 +11,10 @@ from rxvigil.dosing.phrases import Amount, Rate, counted_as
 LEADING = ("for", "lasting", "at", "on", "in", "the", "time_word")
 PLAIN_TIMES = (
     "clock_time",
+    "clock_times",
+    "by_date",
+    "days_a_week",
+    "stage",
     "possible_time",
     "cycle_days",
     "cycle_length",

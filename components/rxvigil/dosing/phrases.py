@@ -68,6 +68,7 @@ SHORTHAND = {
     "LISTED": "(comma and?|and|per|dash|to)",
     "DOSE": "(number (dash number)?)",
     "DAY": "(weekday|day_letter)",
+    "CONDITION": "(has|symptom|word|or|and|glue|number|change|in|period|compared|degrees)",
 }
 
 
@@ -419,12 +420,14 @@ def _time_of_day(parts: Parts) -> Meaning:
 def read_weekdays(parts: Parts) -> Meaning:
     days: list[str] = []
     named = [atom for atom in parts.atoms if atom.kind in ("weekday", "to", "dash")]
-    is_range = [atom.kind for atom in named] in (["weekday", "to", "weekday"], ["weekday", "dash", "weekday"])
-    for value in parts.all("weekday"):
-        days += value.split()
-    if is_range:
-        first, last = WEEKDAYS.index(days[0]), WEEKDAYS.index(days[-1])
-        days = [WEEKDAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]
+    joins = [atom.kind != "weekday" for atom in named]
+    is_list = any(join and later for join, later in zip(joins, joins[2:], strict=False))  # `Mon-Wed-Fri`
+    for i, atom in enumerate(named):
+        if not joins[i]:
+            days += atom.value.split()
+        elif not is_list:
+            first, last = WEEKDAYS.index(days[-1]), WEEKDAYS.index(named[i + 1].value[:3])
+            days += [WEEKDAYS[(first + step) % 7] for step in range((last - first) % 7)]
     return "except_days" if parts.all("except") else "days", [day for day in WEEKDAYS if day in days]
 
 

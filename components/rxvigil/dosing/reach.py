@@ -22,6 +22,8 @@ DIRECTIONS = {
     "day_pattern",
     "rate",
     "per_period",
+    "by_date",
+    "days_a_week",
     "duration",
     "prn",
     "quantity",

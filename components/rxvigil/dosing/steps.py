@@ -26,6 +26,7 @@ class Step:
     loosely_daily: bool = False  # `1x1` and `วันละ 2 เม็ด` give way to a more exact schedule
     amount_per_day: bool = False  # the amount is for the day, if that has several times
     times_lead: bool = False  # its time was written before its amount
+    by_date: bool = False  # it is taken on odd dates, or on even ones
     dosage: Dosage = field(init=False)
 
     def __post_init__(self) -> None:
@@ -54,7 +55,7 @@ def _is_strength(step: Step, dosing: Dosing) -> bool:
     amount = step.measured
     if not amount or amount.span or dosing["strength"] or step.is_total:
         return False
-    if step.counted:
+    if step.counted and step.counted.unit != "patch":
         # `1 mL (40 mg)` is one dose twice over, not a strength.
         return step.counted.unit not in ("mL", "L") and "/" not in (amount.unit or "")
     if dosing["form"] == "patch":

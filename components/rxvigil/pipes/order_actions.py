@@ -128,7 +128,8 @@ class OrderCues:
             kind, earliest = match.lastgroup or "", max(drug.end, match.start() - REACH)
             start = max([drug.end, *(end for _, end in drug.dosing["dosing_evidence"] if end <= match.start())])
             gap = text[start : match.start()]
-            is_taper = kind == "decrease" and any(dosage["sequence"] > 1 for dosage in dosages)
+            is_a_step = kind == "decrease" or (kind == "stop" and gap.strip(" -") in (">", "→"))
+            is_taper = is_a_step and any(dosage["sequence"] > 1 for dosage in dosages)
             is_in_dosing = kind in ("stop", "hold") and drug.is_dosing(match.start())  # 14 days on, 7 off
             lies_ahead = kind == "stop" and dosages and self._is["course_ends"].search(gap)
             is_apart = kind not in ("past", "not_taken") and not self._leads_on.search(gap.lstrip(") ."))
@@ -164,6 +165,8 @@ class OrderCues:
             kind = "increase" if self._is["to_more"].search(after) else "start"
         elif kind == "stop" and self._is["for_now"].search(text, max(drug.cue.end, drug.start - REACH), end):
             kind = "hold"
+        elif kind == "start" and self._is["again"].match(after.lstrip()):
+            kind = "resume"
         elif kind in ("adjust", "switch"):
             up, down = (self._is[way].search(after) for way in ("upwards", "downwards"))
             kind = _direction(drug.dosing) if bool(up) == bool(down) else "increase" if up else "decrease"

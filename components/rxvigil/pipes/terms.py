@@ -24,7 +24,7 @@ LABELS = {"": DRUG, drugs.LAB: ANALYTE, drugs.WORD: AMBIGUOUS, drugs.ORDER: AMBI
 MEASURE = re.compile(r"times|x|m?g|mcg|grams?|ml|units?|tabs?|tablets?|pills|days?|weeks?|hours?|to|/")
 # An anion belongs to the name before it. A metal may as well be the next drug or analyte of a list.
 METALS = {"calcium", "magnesium", "potassium"}
-DOSED = re.compile(r"(?:\( )?\d[\d.]* (?:mc?g|units?|u|tabs?)\b(?! /)", re.IGNORECASE)
+DOSED = re.compile(r"(?:\( )?\d[\d.]* (?:mc?g|ml|units?|u|tabs?)\b(?! /)", re.IGNORECASE)
 CYCLE_DAYS = re.compile(r"[Dd]\d[-–,][Dd]\d")  # `D1-D3` names no vitamin
 MOST_SUFFIXES = 3
 

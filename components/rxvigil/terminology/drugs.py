@@ -48,9 +48,10 @@ ASIDE = re.compile(
     r" \( [^()]* \)| as \w+$| base$| [ก-๎].*"
     r"| , (?:human|rabbit|horse|intravenous|inactivated|live attenuated)"
 )
-# Brands that are other products in Thailand.
+# Names that are other products in Thailand.
 IN_THAILAND = {
     "norgesic": ("acetaminophen", "orphenadrine"),
+    "pred": ("prednisolone",),
     "actifed": ("triprolidine", "pseudoephedrine"),
     "neurobion": ("thiamine", "pyridoxine", "cyanocobalamin"),
 }

@@ -52,7 +52,7 @@ NOT_A_DRUG = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 OBSTETRIC = re.compile(r"para ?\d-\d-\d-\d", re.IGNORECASE)
-STRENGTH = re.compile(r" ?(?:\(\d|\d+ ?mg)")
+STRENGTH = re.compile(r" ?(?:\(\d[\d./]*\)|\(?\d+ ?mg)")
 DILUTED = re.compile(r"(?:\+|\bin|ใน|ผสม) ?(?:[\d.]+ ?% ?)?$")
 SHORTHAND = {"when", "route", "glue", "unit", "schedule"}
 PASSED = {"glue", "modifier", "open", "close", "colon", "comma", "dash", "each_time", "mixed", "to", "from", "change"}

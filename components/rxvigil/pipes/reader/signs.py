@@ -10,7 +10,7 @@ from rxvigil.dosing.lexer import Lexer
 
 DRUG_SECTIONS = {"medications", "allergies"}
 STEM = (
-    "(?:mab|tinib|ciclib|parib|cillin|m[yi]cin|cycline|oxacin|azole|vir|pril|sartan|olol|dipine|statin|flozin"
+    "(?:mab|tinib|ciclib|parib|cillin|m[yi]cin|cycline?|oxacin|azole?|vir|pril|sartan|olol|dipine?|statin|flozin"
     "|gliptin|glutide|xaban|parin|platin|taxel|rubicin|azepam|oxetine|triptan|caine|sone|olone)"
 )
 ENDS_IN_STEM = re.compile(rf"\w\w{STEM}\b", re.IGNORECASE)
