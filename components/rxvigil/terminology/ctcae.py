@@ -140,7 +140,11 @@ class Ctcae:
         """The term of a bare analyte that has a grade, where CTCAE grades it one way only: `G3 ALT`."""
         bag = self._bag(name_key(text))
         terms = {self._bags.get(bag | {direction}) for direction in (*self._rules["directions"], "prolonged")} - {None}
-        return terms.pop() if len(terms) == 1 else None
+        return terms.pop() if len(terms) == 1 and bag.isdisjoint(self._rules["part_of"]) else None
+
+    def is_analyte(self, text: str) -> bool:
+        """Whether a phrase is only the name of a test that has one term."""
+        return " ".join(sorted(self._bag(name_key(text)))) in self._rules["ranges"] and bool(self.graded_term(text))
 
     def means_other(self, abbreviation: str, sentence: str) -> bool:
         """Whether an abbreviation has another sense in its lower-cased sentence, where `@` stands for it."""

@@ -16,6 +16,8 @@ GRADES = {
     "past a site": ("[Rash] on the chest and back, grade 2.", [2]),
     "one for each": ("[Rash] / [cough] / [nausea]: G3 / 1 / 2", [3, 1, 2]),
     "a range over a pair": ("[rash]/[cough] G2/3", [3, 3]),
+    "past its severity": ("Grade 2 (moderate) [rash].", [2]),
+    "past an adjective": ("G3 [painful] [stomatitis]", [None, 3]),
     "for both": ("Grade 2 for both [rash] and [cough].", [2, 2]),
     "both, past their descriptions": ("[Cough] on waking and [nausea] after meals, both G1.", [1, 1]),
     "named after the toxicity": ("Grade 3 gut toxicity in the form of [colitis].", [3]),
@@ -86,6 +88,9 @@ UNMARKED = {
     "after a grade": ("No G2 PPE today.", [("PPE", HAND_FOOT, 2, True)]),
     "before a grade": ("Has nail lifting, grade one.", [("nail lifting", "nail loss", 1, False)]),
     "a result": ("ANC 0.4, G4.", [("ANC 0.4", "neutrophil count decreased", 4, False)]),
+    "a site is no analyte": ("Worst in the feet, grade 2.", []),
+    "the rest of a term": ("[Edema] limbs G1", [("Edema", "edema limbs", 1, False)]),
+    "a rhythm": ("Has paroxysmal AF.", [("AF", "atrial fibrillation", None, False)]),
     "a bare analyte": ("Gr 3 plts.", [("plts", "platelet count decreased", 3, False)]),
     "a valve": ("Echo: mild TR.", [("TR", "tricuspid valve disease", None, False)]),
     "the rest of a list": (

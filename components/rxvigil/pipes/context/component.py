@@ -16,7 +16,7 @@ from rxvigil import extensions
 from rxvigil.errors import RxvigilError
 from rxvigil.pipes import sections
 from rxvigil.pipes.context import layout
-from rxvigil.pipes.context.cues import CueMatcher, Cues, Mention
+from rxvigil.pipes.context.cues import CueMatcher, Cues, Mention, Place
 from rxvigil.pipes.doctext import note_text, sentence_characters
 from rxvigil.pipes.headings import UNKNOWN, Heading, HeadingFinder
 from rxvigil.pipes.rule_pipe import RulePipe
@@ -40,6 +40,11 @@ def decide(flag: str, rule_fired: bool, probability: float | None) -> bool:
         return rule_fired
     with_rule, without_rule = THRESHOLDS[flag]
     return probability > (with_rule if rule_fired else without_rule)
+
+
+def _is_modifier(doc: Doc, cue: Place, start: int) -> bool:
+    """Whether a cue is the one word before a mention. Such a doubt needs no second opinion: `possible colitis`."""
+    return cue[1] + 1 == start and note_text(doc)[slice(*cue)].isalpha()
 
 
 @cache
@@ -129,8 +134,7 @@ class Context(RulePipe):
             attributes = span._
             scores = attributes.scores or {}
             for flag in FLAGS:
-                # A doubt that is written into the mention's own phrase needs no second opinion: `possible colitis`.
-                is_plain = flag == "uncertain" and flag in cues and cues[flag][1] + 1 == span.start_char
+                is_plain = flag == "uncertain" and flag in cues and _is_modifier(doc, cues[flag], span.start_char)
                 value = is_plain or decide(flag, flag in cues, scores.get(flag))
                 attributes.set(f"is_{flag}", value)
                 if not value:

@@ -57,6 +57,8 @@ class GradeReader:
         text, first = marker.string, findings.after(marker.end())
         if first is None or not self._words["leads"].fullmatch(text, marker.end(), findings[first].start):
             return []
+        is_adjective = self._words["adjective"].fullmatch(text, findings[first].start, findings[first].end)
+        first += bool(is_adjective and first + 1 < len(findings) and findings.gap(first + 1) == " ")
         heads_list = ":" in text[marker.end() : findings[first].start]
         last = findings.before(marker.start())
         if last is not None and last not in graded:

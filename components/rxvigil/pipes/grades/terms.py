@@ -63,4 +63,4 @@ class TermReader:
             return False
         if self._words["no_name"].search(words) or self.ctcae.means_other(words, note.marked(*place)):
             return False
-        return bool(self.ctcae.term(words, qualified=False) or self.ctcae.graded_term(words))
+        return bool(self.ctcae.term(words, qualified=False) or self.ctcae.is_analyte(words))
