@@ -1,7 +1,7 @@
 // The arrow from an event's drug to its finding. It runs between lines and down the margin, and so crosses no text.
 
 const MARGIN = 12;
-const LIFT = 6; // pixels above a highlight
+const LIFT = 7; // pixels from a highlight
 const stretches = (sheet, key) => [...sheet.querySelectorAll(`[data-keys~="${key}"]`)];
 
 function svg(name, attributes) {
@@ -10,21 +10,29 @@ function svg(name, attributes) {
   return element;
 }
 
-function topOf(sheet, key) {
+function placeOf(sheet, key) {
   const box = stretches(sheet, key)[0]?.getClientRects()[0];
-  const origin = sheet.getBoundingClientRect();
-  return box && { x: box.left - origin.left + Math.min(box.width / 2, 24), y: box.top - origin.top };
+  const { left, top } = sheet.getBoundingClientRect();
+  return box && { x: box.left - left + Math.min(box.width / 2, 24), top: box.top - top, bottom: box.bottom - top };
+}
+
+/** Where the arrow meets a highlight: on the side that faces the other one, or on top if they share a line. */
+function endOf(own, other) {
+  const outward = other.top > own.bottom ? 1 : -1;
+  const y = outward > 0 ? own.bottom : own.top;
+  return { x: own.x, y, outward, lane: y + outward * LIFT };
 }
 
 function drawLink(sheet, event) {
   sheet.querySelector("svg")?.remove();
-  const [from, to] = event ? [topOf(sheet, `m${event.medication}`), topOf(sheet, `f${event.finding}`)] : [];
-  if (!from || !to) return;
-  const detour = Math.abs(from.y - to.y) > LIFT ? `H${MARGIN} V${to.y - LIFT}` : "";
+  const [drug, finding] = event ? [placeOf(sheet, `m${event.medication}`), placeOf(sheet, `f${event.finding}`)] : [];
+  if (!drug || !finding) return;
+  const [from, to] = [endOf(drug, finding), endOf(finding, drug)];
+  const detour = Math.abs(from.lane - to.lane) > 2 * LIFT ? `V${from.lane} H${MARGIN}` : "";
   const link = svg("svg", { class: `link ${event.decision ?? ""}`, "aria-hidden": "true" });
   link.append(
-    svg("path", { d: `M${from.x},${from.y} v${-LIFT} ${detour} H${to.x}` }),
-    svg("path", { class: "head", d: `M${to.x - 4},${to.y - LIFT - 0.5} h8 l-4,6 z` }));
+    svg("path", { d: `M${from.x},${from.y} ${detour} V${to.lane} H${to.x}` }),
+    svg("path", { class: "head", d: `M${to.x - 4},${to.lane + to.outward} h8 L${to.x},${to.y + to.outward} z` }));
   sheet.append(link);
 }
 

@@ -39,7 +39,7 @@ function drugCells(mentionsByVisit) {
     course = courseAfter(course, drugs);
     const told = drugs.filter((drug) => drug.action || drug.dosing);
     const lines = [...groupBy(told, (drug) => `${drug.action} ${drug.status} ${drug.dosing}`).values()].map(([drug]) =>
-      h("p", null, h("b", null, ACTION_WORDS[drug.action] ?? (drug.status === "past" ? "Past" : "")), " ", drug.dosing));
+      h("p", null, h("b", null, ACTION_WORDS[drug.action] ?? (drug.status === "past" && "Past")), " ", drug.dosing));
     const bare = drugs.length > 0 && !told.length && h("p.faint", null, course === "past" ? "past" : "mentioned");
     return h(`td.lane.${course ?? "none"}${drugs.length ? "" : ".silent"}`, null, h("div.bar"), lines, bare);
   });
@@ -62,18 +62,19 @@ function toxicityCell(findings, blamed, copies) {
   const now = had.filter((finding) => !finding.historical && !finding.resolved);
   const graded = (own) => own.filter((finding) => finding.grade !== null).sort((a, b) => b.grade - a.grade)[0];
   const worst = graded(now);
+  const repeated = (own) => own.length > 0 && own.every((one) => copies.has(one)) && h("p.faint", null, "repeated wording");
   if (worst) {
     const blocks = Array.from({ length: 5 }, (_, index) => h(index < worst.grade ? "i.filled" : "i"));
     return h(`td.toxicity${worst.grade >= settings.severe ? ".severe" : ""}`, null,
       h("span.scale", null, blocks), h("b", null, `Grade ${worst.grade}`),
-      copies.has(worst) && h("p.faint", null, "repeated wording"));
+      repeated(now.filter((finding) => finding.grade === worst.grade)));
   }
   const earlier = graded(had) ? ` (grade ${graded(had).grade})` : "";
   const words = had.some((finding) => finding.resolved) ? `✓ resolved${earlier}`
     : now.length ? "● no grade stated"
     : had.length ? `history${earlier}`
     : findings.some((finding) => finding.negated && !finding.family && !finding.hypothetical) ? "○ absent" : null;
-  return h("td.toxicity", null, words && h("p.faint", null, words));
+  return h("td.toxicity", null, words && h("p.faint", null, words), repeated(now));
 }
 
 /** A term has a lane if it is in an event that stands, or was given a grade and is in no event at all. */
