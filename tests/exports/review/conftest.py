@@ -89,8 +89,8 @@ def browser():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on the PATH")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=FLAGS) as chromium:
+        yield chromium
 
 
 @pytest.fixture

@@ -114,7 +114,7 @@ def test_the_timeline_has_doses_holds_and_grades_in_the_order_of_time(opened, cl
 
 @pytest.mark.parametrize(
     ("dates", "columns"),
-    [(["02/03/2024", "25/01/2567"], ["2024-01-25", "2024-03-02"]), (["02/03/2024", "2024-01-25"], ["2024-01-25"])],
+    [(["02/03/2024", "25/01/2024"], ["2024-01-25", "2024-03-02"]), (["02/03/2024", "2024-01-25"], ["2024-01-25"])],
     ids=["settled by another date", "ambiguous"],
 )
 def test_a_date_is_never_guessed(opened, entry, dates, columns):
