@@ -119,7 +119,9 @@ def rows():
     """The words in each cell of each row of a table's body."""
 
     def read(page, table="#view table"):
-        cells = page.eval_on_selector_all(f"{table} tbody tr", "rows => rows.map(r => [...r.cells].map(c => c.innerText))")
+        cells = page.eval_on_selector_all(
+            f"{table} tbody tr", "rows => rows.map(r => [...r.cells].map(c => c.innerText))"
+        )
         return [[re.sub(r"\s+", " ", cell).strip() for cell in row] for row in cells]
 
     return read

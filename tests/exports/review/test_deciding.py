@@ -4,9 +4,11 @@ import json
 
 import pytest
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
 from rxvigil.annotations.sources import read_annotations
 from rxvigil.annotations.standoff import extent
+from rxvigil.cli import app
 
 
 @pytest.fixture
@@ -41,6 +43,20 @@ def load(page, path, notice):
 
 def warns_on_leaving(page):
     return page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
+
+def test_from_the_example_notes_to_a_page_and_on_to_a_docbin(root, browser, saved, tmp_path):
+    def run(*arguments):
+        result = CliRunner().invoke(app, list(map(str, arguments)))
+        assert result.exit_code == 0, result.output
+
+    run("extract", root / "examples" / "notes.csv", "-o", tmp_path / "review.html")
+    with browser.new_page() as page:
+        page.goto((tmp_path / "review.html").as_uri())
+        page.select_option("[name=term]", "colitis")
+        page.click(".card .accepted")
+        run("convert", saved(page), tmp_path / "reviewed.spacy")
+    assert links(tmp_path / "reviewed.spacy") == [("b3", "Causes", "Pembrolizumab", "colitis")]
 
 
 def test_keys_decide_and_only_what_was_decided_is_saved(opened, clinic, saved):
@@ -121,7 +137,9 @@ def test_loading_finds_mentions_by_offsets_and_keeps_what_fits_nothing(opened, c
     press(first, "ara")
     path = saved(first)
     # Another pipeline's reading of one of the two notes: a mention more, and one fewer.
-    reread = entry(clinic[0].text, ["Held", "Xeloda"], ["Nausea"], [(1, 0, 0.7)], id="a2", patient="A", date="2024-01-22")
+    reread = entry(
+        clinic[0].text, ["Held", "Xeloda"], ["Nausea"], [(1, 0, 0.7)], id="a2", patient="A", date="2024-01-22"
+    )
     page = opened([reread])
     load(page, path, "Loaded 1 decision from decisions.json. It also has 2 ")
     assert page.locator(".card.rejected .pair").all_inner_texts() == ["Xeloda → Nausea"]

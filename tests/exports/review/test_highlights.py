@@ -30,7 +30,9 @@ class Parsed(HTMLParser):
             self.keyed[key] = self.keyed.get(key, "") + data
 
 
-@given(st.data(), st.lists(st.sampled_from([*"ab ก😊<>&\"'\r\n", "&amp;", "</mark>", "<img>"]), min_size=1).map("".join))
+@given(
+    st.data(), st.lists(st.sampled_from([*"ab ก😊<>&\"'\r\n", "&amp;", "</mark>", "<img>"]), min_size=1).map("".join)
+)
 def test_any_overlap_keeps_the_text_whole_and_each_mention_on_its_own_words(entry, data, text):
     spans = st.lists(st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted), max_size=4)
     drugs, findings = data.draw(spans), data.draw(spans)
@@ -38,7 +40,9 @@ def test_any_overlap_keeps_the_text_whole_and_each_mention_on_its_own_words(entr
     parsed = Parsed(note_html(text, entry(text, *mentions).record))
     assert parsed.text == text
     assert {tag for tag, _ in parsed.elements} <= {"mark"}
-    expected = {f"{kind}{i}": text[a:b] for kind, own in (("m", drugs), ("f", findings)) for i, (a, b) in enumerate(own)}
+    expected = {
+        f"{kind}{i}": text[a:b] for kind, own in (("m", drugs), ("f", findings)) for i, (a, b) in enumerate(own)
+    }
     assert parsed.keyed == expected
 
 

@@ -123,9 +123,21 @@ def test_a_date_is_never_guessed(opened, entry, dates, columns):
     assert [heading[:10] for heading in page.locator(".timeline thead th").all_inner_texts()] == columns
 
 
+def test_a_long_timeline_is_paged_and_a_hold_carries_over(opened, entry, rows):
+    days = [{"patient": "A", "date": f"2024-01-{day:02}"} for day in range(1, 23)]
+    held = entry("aspirin; hold warfarin", ["aspirin", ("warfarin", {"action": "hold"})], **days[0])
+    page = opened([held, *(entry("Well.", **day) for day in days[1:])])
+    page.click("#to-patient")
+    page.click("#next-days")
+    assert rows(page) == [["Drugs", ""], ["warfarin", "", ""]]
+    assert page.locator("td.held").count() == 2
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("#paper thead th").count() == 22
+
+
 def test_long_tables_are_paged_and_sorted_on_screen_and_whole_on_paper(opened, entry, rows):
     page = opened([entry("aspirin: rash", ["aspirin"], ["rash"], [(0, 0, 1 - n / 1000)], id=n) for n in range(230)])
-    page.click("#page-next")
+    page.click("#next-notes")
     assert listed(page) == [str(n) for n in range(100, 200)]
     page.click("#tab-events")
     page.click("th >> text=Score")
@@ -154,7 +166,9 @@ def test_no_notes_give_a_page_that_says_so(opened):
     assert "need a patient and a date" in page.inner_text("#view")
 
 
-@pytest.mark.parametrize(("limit", "value", "message"), [("MOST_NOTES", 5, "5 notes"), ("MOST_CHARACTERS", 99, "note 1 ")])
+@pytest.mark.parametrize(
+    ("limit", "value", "message"), [("MOST_NOTES", 5, "5 notes"), ("MOST_CHARACTERS", 99, "note 1 ")]
+)
 def test_too_much_is_refused_before_anything_is_written(clinic, monkeypatch, limit, value, message):
     monkeypatch.setattr(review, limit, value)
     stream = io.BytesIO()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rxvigil.exports.entries import Entry, id_text
-from rxvigil.exports.patient_facts import drug_names, patient_events, term_name, was_had, was_taken
+from rxvigil.exports.patient_facts import drug_names, patient_events, patient_of, reasons, term_name, was_had, was_taken
 from rxvigil.exports.review.highlights import note_html
 from rxvigil.exports.rows import EventRow, event_rows
 from rxvigil.exports.summaries import statement_key
@@ -14,12 +14,12 @@ from rxvigil.record import FLAGS, Finding, Medication, Record
 View = dict[str, Any]
 
 
-def _medication(drug: Medication) -> View:
+def _medication(drug: Medication, reason: str | None) -> View:
     return {
         **{field: drug.get(field) for field in ("text", "start", "end", "status", "action")},
         "names": drug_names(drug),
         "dosing": dosing_text(drug),
-        "indication": drug["indication"]["text"] if drug["indication"] else None,
+        "indication": reason,
         "taken": was_taken(drug),
     }
 
@@ -66,11 +66,11 @@ def _events(record: Record, text: str) -> Iterator[View]:
 def note_view(record: Record, text: str) -> View:
     return {
         "id": id_text(record["id"]),
-        "patient": (id_text(record.get("patient")) or "").strip() or None,
+        "patient": patient_of(record),
         "date": id_text(record.get("date")),
         "text": text,
         "html": note_html(text, record),
-        "medications": [_medication(drug) for drug in record["medications"]],
+        "medications": list(map(_medication, record["medications"], reasons(record))),
         "findings": [_finding(finding) for finding in record["findings"]],
         "events": list(_events(record, text)),
     }

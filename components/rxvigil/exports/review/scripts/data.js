@@ -2,7 +2,7 @@
 
 const settings = JSON.parse(byId("settings").textContent);
 const notes = JSON.parse(byId("notes").textContent);
-const state = { view: "notes", note: null, event: null, patient: null };
+const state = { view: "notes", note: null, event: null, patient: null, firstDay: 0 };
 
 const drugOf = (event) => event.note.medications[event.medication];
 const findingOf = (event) => event.note.findings[event.finding];
@@ -12,6 +12,7 @@ const allEvents = () => notes.flatMap((note) => note.events);
 const byDay = (a, b) => (a.day === b.day ? a.index - b.index : (a.day ?? "~") < (b.day ?? "~") ? -1 : 1);
 const noteTitle = (note) => note.id ?? `Note ${note.index + 1}`;
 const noteDate = (note) => note.day?.slice(0, 10) ?? note.date;
+const worstGrade = (events) => events.reduce((grade, event) => Math.max(grade, findingOf(event).grade ?? 0), 0) || null;
 
 /** Whether an event befell the patient. The reviewer's word overrules the pipeline's. */
 const stands = (event) => (event.decision ? event.decision === "accepted" : event.counted);

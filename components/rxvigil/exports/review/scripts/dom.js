@@ -38,20 +38,20 @@ function groupBy(items, keyOf) {
 }
 
 /** The page of `items` that holds the one at `index`. */
-function pageAt(items, index) {
+function pageAt(items, index, size = PAGE_SIZE) {
   const first = Math.max(0, Math.min(index, items.length - 1));
-  const start = first - (first % PAGE_SIZE);
-  return { start, items: items.slice(start, start + PAGE_SIZE), total: items.length };
+  const start = first - (first % size);
+  return { start, size, items: items.slice(start, start + size), total: items.length };
 }
 
-function pager({ start, items, total }, turnTo) {
-  if (total <= PAGE_SIZE) return null;
-  const turn = (label, sign, to) =>
-    button("", `page-${label}`, () => turnTo(to), { "aria-label": `${label} page`, disabled: to < 0 || to >= total }, sign);
+function pager({ start, size, items, total }, noun, turnTo) {
+  if (total <= size) return null;
+  const turn = (way, sign, to) =>
+    button("", `${way}-${noun}`, () => turnTo(to), { "aria-label": `${way} ${noun}`, disabled: to < 0 || to >= total }, sign);
   return h("div.pager", null,
-    turn("previous", "‹", start - PAGE_SIZE),
+    turn("previous", "‹", start - size),
     `${number(start + 1)}–${number(start + items.length)} of ${number(total)}`,
-    turn("next", "›", start + PAGE_SIZE));
+    turn("next", "›", start + size));
 }
 
 function say(message) {

@@ -15,14 +15,13 @@ function exposures() {
 }
 
 function rateRow(drug, term, events, exposed) {
-  const worst = events.reduce((grade, event) => Math.max(grade, findingOf(event).grade ?? 0), 0);
   return {
     drug,
     term,
     exposed,
     affected: peopleIn(events),
     severe: peopleIn(events.filter((event) => findingOf(event).grade >= settings.severe)),
-    worst: worst || null,
+    worst: worstGrade(events),
     accepted: events.filter((event) => event.decision).length,
     undecided: events.filter((event) => !event.decision).length,
   };

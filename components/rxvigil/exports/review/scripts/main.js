@@ -41,7 +41,7 @@ function render() {
 function refilter() {
   applyFilters();
   if (!shown.notes.includes(state.note)) state.note = shown.notes[0] ?? null;
-  if (!shown.patients.includes(state.patient)) state.patient = shown.patients[0] ?? null;
+  if (!shown.patients.includes(state.patient)) Object.assign(state, { patient: shown.patients[0] ?? null, firstDay: 0 });
   if (!shown.passing.has(state.event) || state.event.note !== state.note) {
     state.event = state.note?.events.find((event) => shown.passing.has(event)) ?? null;
   }

@@ -141,7 +141,7 @@ function sideList(noun, items, current, entry, open) {
   return h("nav.side", { "aria-label": `${noun}s` },
     h("h3", null, counted(items.length, noun), items.length > 1 && button(".link", "print-all", printAll, null, "Print all")),
     h("ul", { onkeydown, "data-scroll": "list" }, page.items.map(entry)),
-    pager(page, (index) => open(items[index])));
+    pager(page, `${noun}s`, (index) => open(items[index])));
 }
 
 const notesView = {

@@ -12,10 +12,10 @@ const NOTE_COLUMNS = [
 ].filter(present);
 
 const withName = (written, name) => [written, name !== written.toLowerCase() && h("small", null, name)];
-const drugCell = (drug) => withName(drug.text, drugName(drug));
+const drugNames = (drug) => withName(drug.text, drugName(drug));
 
 const EVENT_COLUMNS = [
-  { title: "Drug", style: ".name", value: (event) => drugName(drugOf(event)), cell: (event) => drugCell(drugOf(event)) },
+  { title: "Drug", style: ".name", value: (event) => drugName(drugOf(event)), cell: (event) => drugNames(drugOf(event)) },
   {
     title: "Finding",
     style: ".finding",
@@ -34,7 +34,7 @@ const EVENT_COLUMNS = [
 const DECISION_WORD = { title: "Decision", value: (event) => event.decision ?? "undecided" };
 
 const DRUG_COLUMNS = [
-  { title: "Medication", style: ".name", value: ({ drug }) => drugName(drug), cell: ({ drug }) => drugCell(drug) },
+  { title: "Medication", style: ".name", value: ({ drug }) => drugName(drug), cell: ({ drug }) => drugNames(drug) },
   { title: "Status", value: ({ drug }) => statusText(drug) },
   { title: "Action", value: ({ drug }) => drug.action },
   { title: "Dosing", style: ".wide", value: ({ drug }) => drug.dosing },
@@ -93,7 +93,7 @@ function tableView({ label, rows, columns, paperColumns = columns, caption }) {
       return h("div.listing", null,
         caption && h("p.caption", null, caption),
         h("div", { "data-scroll": `${label}-${page.start}`, tabindex: 0 }, plainTable(columns, page.items, heading)),
-        pager(page, view.turnTo));
+        pager(page, "rows", view.turnTo));
     },
     paper: () => [h("h2", null, label), caption && h("p.caption", null, caption), plainTable(paperColumns, view.rows())],
   };

@@ -6,10 +6,11 @@ const ACTION_WORDS = {
 const PAUSES = { hold: "held", stop: "stopped" };
 const DAY = 86_400_000;
 const COLUMN = { narrowest: 150, widest: 240, perDay: 7 }; // pixels
+const DAYS_ON_SCREEN = 20;
 const DAYS_ON_PAPER = 5;
 
-function openPatient(patient) {
-  Object.assign(state, { view: "patients", patient });
+function openPatient(patient, firstDay = 0) {
+  Object.assign(state, { view: "patients", patient, firstDay });
   render();
 }
 
@@ -33,16 +34,12 @@ function courseAfter(course, drugs) {
   return active.length ? "on" : "past";
 }
 
-function drugCells(mentionsByVisit) {
-  let course = null;
-  return mentionsByVisit.map((drugs) => {
-    course = courseAfter(course, drugs);
-    const told = drugs.filter((drug) => drug.action || drug.dosing);
-    const lines = [...groupBy(told, (drug) => `${drug.action} ${drug.status} ${drug.dosing}`).values()].map(([drug]) =>
-      h("p", null, h("b", null, ACTION_WORDS[drug.action] ?? (drug.status === "past" && "Past")), " ", drug.dosing));
-    const bare = drugs.length > 0 && !told.length && h("p.faint", null, course === "past" ? "past" : "mentioned");
-    return h(`td.lane.${course ?? "none"}${drugs.length ? "" : ".silent"}`, null, h("div.bar"), lines, bare);
-  });
+function drugCell(drugs, course) {
+  const told = drugs.filter((drug) => drug.action || drug.dosing);
+  const lines = [...groupBy(told, (drug) => `${drug.action} ${drug.status} ${drug.dosing}`).values()].map(([drug]) =>
+    h("p", null, h("b", null, ACTION_WORDS[drug.action] ?? (drug.status === "past" && "Past")), " ", drug.dosing));
+  const bare = drugs.length > 0 && !told.length && h("p.faint", null, course === "past" ? "past" : "mentioned");
+  return h(`td.lane.${course ?? "none"}${drugs.length ? "" : ".silent"}`, null, h("div.bar"), lines, bare);
 }
 
 /** One lane for each name, with what `mentionsOf` finds under it at each visit. */
@@ -54,7 +51,11 @@ function lanes(visits, mentionsOf, nameOf) {
 
 function drugLanes(visits, wanted) {
   return lanes(visits, (note) => note.medications.filter((drug) => drug.taken && wanted(drugName(drug))), drugName)
-    .map(({ name, mentions }) => ({ heading: [name], cells: drugCells(mentions) }));
+    .map(({ name, mentions }) => {
+      const courses = [];
+      for (const drugs of mentions) courses.push(courseAfter(courses.at(-1), drugs));
+      return { name, mentions, courses, cell: (at) => drugCell(mentions[at], courses[at]) };
+    });
 }
 
 function toxicityCell(findings, blamed, copies) {
@@ -88,10 +89,8 @@ function toxicityLanes(visits, events, history) {
     .filter(({ name, mentions }) => causes.has(name) || mentions.flat().some(gradedAlone))
     .map(({ name, mentions }) => {
       const drugs = distinct((causes.get(name) ?? []).map((event) => drugName(drugOf(event))));
-      return {
-        heading: [name, h("small", null, drugs.length ? `from ${drugs.join(", ")}` : "no drug blamed")],
-        cells: mentions.map((findings) => toxicityCell(findings, blamed, copies)),
-      };
+      const detail = drugs.length ? `from ${drugs.join(", ")}` : "no drug blamed";
+      return { name, mentions, detail, cell: (at) => toxicityCell(mentions[at], blamed, copies) };
     });
 }
 
@@ -103,14 +102,16 @@ function visitHeading({ day, elapsed, gap, notes: own }) {
   return heading;
 }
 
-function flowsheet(visits, groups, first, last) {
-  const columns = visits.slice(first, last);
-  const row = ({ heading, cells }) =>
-    h("tr", null, h("th", { scope: "row" }, heading.map((part) => part.cloneNode?.(true) ?? part)), cells.slice(first, last));
-  return h("table.timeline", null,
-    h("thead", null, h("tr", null, h("td"), columns.map(visitHeading))),
-    groups.filter(([, own]) => own.length).map(([title, own]) => h("tbody", null,
-      h("tr.group", null, h("th", { scope: "rowgroup" }, title), h("td", { colspan: columns.length })), own.map(row))));
+/** One page of the visits, with the lanes that are mentioned or on hold in it. */
+function flowsheet({ start, items }, groups) {
+  const columns = items.map((_, index) => start + index);
+  const inUse = (lane) => columns.some((at) => lane.mentions[at].length || lane.courses?.[at] === "held");
+  const row = ({ name, detail, cell }) =>
+    h("tr", null, h("th", { scope: "row" }, name, detail && h("small", null, detail)), columns.map(cell));
+  const body = ([title, own]) => own.some(inUse) && h("tbody", null,
+    h("tr.group", null, h("th", { scope: "rowgroup" }, title), h("td", { colspan: columns.length })),
+    own.filter(inUse).map(row));
+  return h("table.timeline", null, h("thead", null, h("tr", null, h("td"), items.map(visitHeading))), groups.map(body));
 }
 
 function allergyLine(history) {
@@ -128,7 +129,8 @@ function timelineKey() {
   return h("p.key", null, sample(".on", "taken"), sample(".held", "held"), sample(".on.silent", "not mentioned in that note"));
 }
 
-function timeline(patient, daysAtOnce) {
+/** `draw` lays out the visits and the groups of lanes, for the screen or for paper. */
+function timeline(patient, draw) {
   const history = histories.get(patient);
   const visits = visitsOf(history);
   const events = history.flatMap((note) => note.events).filter((event) => stands(event) && drugOf(event).status !== "allergy");
@@ -139,24 +141,31 @@ function timeline(patient, daysAtOnce) {
     [blamed.size ? "Other drugs" : "Drugs", drugLanes(visits, (name) => !blamed.has(name))],
   ];
   const undated = history.filter((note) => !note.day).length;
-  const starts = visits.map((_, index) => index).filter((index) => index % daysAtOnce === 0);
   return [
     h("h2", null, `Patient ${patient}`, h("span", null, counted(history.length, "note"))),
     allergyLine(history),
     undated > 0 && h("p.caption", null,
       `Left out: ${counted(undated, "note")} with no date, or with one that can be read in more than one way.`),
-    h("div.flowsheet", { "data-scroll": `patient-${patient}`, tabindex: 0 },
-      starts.map((first) => flowsheet(visits, groups, first, first + daysAtOnce))),
-    visits.length > 0 && timelineKey(),
+    visits.length > 0 && [draw(visits, groups), timelineKey()],
   ];
 }
 
+function onScreen(visits, groups) {
+  const page = pageAt(visits, state.firstDay, DAYS_ON_SCREEN);
+  return [
+    h("div", { "data-scroll": `days-${page.start}-${state.patient}`, tabindex: 0 }, flowsheet(page, groups)),
+    pager(page, "days", (first) => openPatient(state.patient, first)),
+  ];
+}
+
+const onPaper = (visits, groups) =>
+  visits.map((_, at) => at % DAYS_ON_PAPER === 0 && flowsheet(pageAt(visits, at, DAYS_ON_PAPER), groups));
+
 function patientEntry(patient, index) {
   const history = histories.get(patient);
-  const events = history.flatMap((note) => note.events.filter(stands));
-  const worst = events.reduce((grade, event) => Math.max(grade, findingOf(event).grade ?? 0), 0);
+  const worst = worstGrade(history.flatMap((note) => note.events.filter(stands)));
   return listEntry(`patient-${index}`, patient === state.patient, () => openPatient(patient), patient,
-    counted(history.length, "note"), gradeChip(worst || null));
+    counted(history.length, "note"), gradeChip(worst));
 }
 
 const patientsView = {
@@ -167,8 +176,8 @@ const patientsView = {
     if (state.patient === null) return empty("No patient passes the filters.");
     return h("div.patients", null,
       sideList("patient", shown.patients, state.patient, patientEntry, openPatient),
-      h("article", null, timeline(state.patient, Infinity)));
+      h("article", null, timeline(state.patient, onScreen)));
   },
   paper: (all) => (all ? shown.patients : [state.patient].filter(present))
-    .map((patient) => h("section", null, timeline(patient, DAYS_ON_PAPER))),
+    .map((patient) => h("section", null, timeline(patient, onPaper))),
 };
