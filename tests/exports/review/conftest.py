@@ -5,8 +5,6 @@ from itertools import count
 
 import pytest
 
-from rxvigil.batch.schema import conform
-from rxvigil.exports.entries import Entry
 from rxvigil.exports.review import write_page
 
 FLAGS = [
@@ -20,70 +18,52 @@ FLAGS = [
 
 
 @pytest.fixture(scope="session")
-def entry():
-    """Makes a note and its record. A mention is its text, or its text and fields; each is sought after the last."""
-
-    def mentions(text, given, **defaults):
-        found, position = [], 0
-        for item in given:
-            words, fields = (item, {}) if isinstance(item, str) else item
-            position = text.index(words, position) + len(words)
-            found.append({"text": words, "start": position - len(words), "end": position, **defaults, **fields})
-        return found
-
-    def make(text, drugs=(), findings=(), events=(), **note):
-        record = {
-            "id": "note",
-            "medications": mentions(text, drugs, status="active"),
-            "findings": mentions(text, findings),
-            "adverse_events": [dict(zip(("medication", "finding", "score"), event, strict=True)) for event in events],
-            "versions": {"record": 1, "pipeline": "test"},
-        }
-        return Entry(conform(record | note), text)
-
-    return make
-
-
-@pytest.fixture(scope="session")
 def clinic(entry):
     """Three patients. A's notes are out of order, and one repeats a sentence of another."""
 
     def xeloda(milligrams=None, **fields):
         dosages = [{"sequence": 1, "dose": {"value": milligrams, "unit": "mg"}}] if milligrams else []
-        return "Xeloda", {"ingredients": ["capecitabine"], "dosages": dosages, **fields}
+        return {"text": "Xeloda", "ingredients": ["capecitabine"], "dosages": dosages, **fields}
 
     def graded(words, grade):
-        return words, {"grade": grade}
+        return {"text": words, "grade": grade}
 
     a = {"patient": "A"}
     return [
         entry(
             "Held Xeloda for grade 3 diarrhea. Nausea too. No fever.",
             [xeloda(action="hold", status="past")],
-            [graded("diarrhea", 3), "Nausea", ("fever", {"negated": True})],
-            [(0, 0, 0.99), (0, 1, 0.6)],
+            [graded("diarrhea", 3), "Nausea", {"text": "fever", "negated": True}],
+            [(0, 0, {"score": 0.99}), (0, 1, {"score": 0.6})],
             id="a2", date="2024-01-22", **a,
         ),
-        entry("Start Xeloda 2000 mg. Takes aspirin.", [xeloda(2000, action="start"), "aspirin"], id="a1", date="2024-01-01", **a),
+        entry(
+            "Start Xeloda 2000 mg. Takes aspirin.", [xeloda(2000, action="start"), "aspirin"],
+            id="a1", date="2024-01-01", **a,
+        ),
         entry(
             "Resume Xeloda 1500 mg. Grade 1 diarrhea.",
             [xeloda(1500, action="resume")], [graded("diarrhea", 1)],
             id="a4", date="2024-02-05", **a,
         ),
         entry(
-            "Xeloda is to blame. Nausea too.", [xeloda()], ["Nausea"], [(0, 0, 0.8)], id="a3", date="2024-01-29", **a
+            "Xeloda is to blame. Nausea too.", [xeloda()], ["Nausea"], [(0, 0, {"score": 0.8})], id="a3", date="2024-01-29", **a
         ),
         entry(
             "Xeloda goes well. Grade 2 cough from lisinopril. May try warfarin.",
-            [xeloda(), "lisinopril", ("warfarin", {"status": "planned"})], [graded("cough", 2)], [(1, 0, 0.9)],
+            [xeloda(), "lisinopril", {"text": "warfarin", "status": "planned"}], [graded("cough", 2)], [(1, 0, {"score": 0.9})],
             id="b1", date="2024-03-01", patient="B",
         ),
-        entry("Allergic to penicillin: hives.", [("penicillin", {"status": "allergy"})], ["hives"], [(0, 0, 0.95)], id="c1", patient="C"),
+        entry(
+            "Allergic to penicillin: hives.", [{"text": "penicillin", "status": "allergy"}], ["hives"], [(0, 0, {"score": 0.95})],
+            id="c1", patient="C",
+        ),
     ]  # fmt: skip
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session, since Playwright keeps an event loop running that other tests could meet."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on the PATH")

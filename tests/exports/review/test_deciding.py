@@ -50,7 +50,9 @@ def test_from_the_example_notes_to_a_page_and_on_to_a_docbin(root, browser, save
         result = CliRunner().invoke(app, list(map(str, arguments)))
         assert result.exit_code == 0, result.output
 
-    run("extract", root / "examples" / "notes.csv", "-o", tmp_path / "review.html")
+    notes = root / "examples" / "notes.csv"
+    run("extract", notes, "-o", tmp_path / "records.jsonl")
+    run("export", tmp_path / "records.jsonl", "--notes", notes, "-o", tmp_path / "review.html")
     with browser.new_page() as page:
         page.goto((tmp_path / "review.html").as_uri())
         page.select_option("[name=term]", "colitis")
@@ -112,7 +114,7 @@ def test_a_missed_event_is_added_with_offsets_that_survive_emoji_and_crlf(opened
     page.click("#add")
     page.click("#remove-0-0-1")
     path = saved(page)
-    assert links(path) == [("note", "Causes", "Xeloda", "ผื่น")]
+    assert links(path) == [("1", "Causes", "Xeloda", "ผื่น")]
     assert read_annotations(path)[0][0] == note.text
     again = opened([note])
     load(again, path, "Loaded 1 decision ")
@@ -138,7 +140,13 @@ def test_loading_finds_mentions_by_offsets_and_keeps_what_fits_nothing(opened, c
     path = saved(first)
     # Another pipeline's reading of one of the two notes: a mention more, and one fewer.
     reread = entry(
-        clinic[0].text, ["Held", "Xeloda"], ["Nausea"], [(1, 0, 0.7)], id="a2", patient="A", date="2024-01-22"
+        clinic[0].text,
+        ["Held", "Xeloda"],
+        ["Nausea"],
+        [(1, 0, {"score": 0.7})],
+        id="a2",
+        patient="A",
+        date="2024-01-22",
     )
     page = opened([reread])
     load(page, path, "Loaded 1 decision from decisions.json. It also has 2 ")

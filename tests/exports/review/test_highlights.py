@@ -36,7 +36,7 @@ class Parsed(HTMLParser):
 def test_any_overlap_keeps_the_text_whole_and_each_mention_on_its_own_words(entry, data, text):
     spans = st.lists(st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted), max_size=4)
     drugs, findings = data.draw(spans), data.draw(spans)
-    mentions = [[("", {"start": start, "end": end}) for start, end in own] for own in (drugs, findings)]
+    mentions = [[{"text": "", "start": start, "end": end} for start, end in own] for own in (drugs, findings)]
     parsed = Parsed(note_html(text, entry(text, *mentions).record))
     assert parsed.text == text
     assert {tag for tag, _ in parsed.elements} <= {"mark"}
@@ -52,8 +52,10 @@ def test_a_thai_tone_mark_stays_with_its_letter(entry):
 
 
 def test_what_the_patient_does_not_have_differs_by_more_than_colour(entry):
-    findings = [("rash", {"grade": 2}), ("fever", {"negated": True}), ("gout", {"family": True})]
-    record, text = entry("Held aspirin: rash, no fever, mother's gout", [("aspirin", {"action": "hold"})], findings)
+    findings = [{"text": "rash", "grade": 2}, {"text": "fever", "negated": True}, {"text": "gout", "family": True}]
+    record, text = entry(
+        "Held aspirin: rash, no fever, mother's gout", [{"text": "aspirin", "action": "hold"}], findings
+    )
     elements = [(tag, own.get("data-tag", own["class"])) for tag, own in Parsed(note_html(text, record)).elements]
     assert elements == [
         *[("mark", "rx-drug"), ("span", "hold"), ("mark", "rx-finding"), ("span", "G2")],

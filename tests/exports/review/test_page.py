@@ -16,7 +16,9 @@ def listed(page):
 def test_markup_stays_text_and_highlights_fit_after_emoji_crlf_and_thai(opened, entry):
     markup = '</script><!--<script><img src="x.png" onerror="document.title=1">&amp; {{ 7 }}'
     text = f"😊😊 {markup}\r\nผู้ป่วยมีผื่น\u2028จาก <b>Xeloda</b>"
-    page = opened([entry(text, ["<b>Xeloda"], ["ผื่น"], [(0, 0, 0.9)], id=markup, patient=markup, date="2024-01-01")])
+    page = opened(
+        [entry(text, ["<b>Xeloda"], ["ผื่น"], [(0, 0, {"score": 0.9})], id=markup, patient=markup, date="2024-01-01")]
+    )
     assert page.text_content("#view .rx-note") == text.replace("\r\n", "\n")
     assert page.locator("#sheet .current").all_inner_texts() == ["ผื่น", "<b>Xeloda"]
     assert page.locator("#sheet svg path").count() == 2
@@ -123,9 +125,16 @@ def test_a_date_is_never_guessed(opened, entry, dates, columns):
     assert [heading[:10] for heading in page.locator(".timeline thead th").all_inner_texts()] == columns
 
 
+def test_a_start_long_ago_does_not_put_the_patient_on_the_drug(opened, entry):
+    drug = {"text": "warfarin", "status": "past", "action": "start"}
+    page = opened([entry("Was started on warfarin in 2010.", [drug], patient="A", date="2024-01-01")])
+    page.click("#to-patient")
+    assert page.inner_text("td.lane.past").strip() == "Past"
+
+
 def test_a_long_timeline_is_paged_and_a_hold_carries_over(opened, entry, rows):
     days = [{"patient": "A", "date": f"2024-01-{day:02}"} for day in range(1, 23)]
-    held = entry("aspirin; hold warfarin", ["aspirin", ("warfarin", {"action": "hold"})], **days[0])
+    held = entry("aspirin; hold warfarin", ["aspirin", {"text": "warfarin", "action": "hold"}], **days[0])
     page = opened([held, *(entry("Well.", **day) for day in days[1:])])
     page.click("#to-patient")
     page.click("#next-days")
@@ -136,7 +145,9 @@ def test_a_long_timeline_is_paged_and_a_hold_carries_over(opened, entry, rows):
 
 
 def test_long_tables_are_paged_and_sorted_on_screen_and_whole_on_paper(opened, entry, rows):
-    page = opened([entry("aspirin: rash", ["aspirin"], ["rash"], [(0, 0, 1 - n / 1000)], id=n) for n in range(230)])
+    page = opened(
+        [entry("aspirin: rash", ["aspirin"], ["rash"], [(0, 0, {"score": 1 - n / 1000})], id=n) for n in range(230)]
+    )
     page.click("#next-notes")
     assert listed(page) == [str(n) for n in range(100, 200)]
     page.click("#tab-events")

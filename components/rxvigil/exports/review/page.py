@@ -21,7 +21,7 @@ from rxvigil.record import FLAGS
 MOST_NOTES = 20_000
 MOST_CHARACTERS = 250_000_000  # of data; Chromium's longest string has about twice as many
 INSTEAD = "Make a page for each part of the notes, or use --format csv."
-STYLES = [f"styles/{name}.css" for name in ("note", "page", "timeline", "print")]
+STYLES = [f"styles/{name}.css" for name in ("note", "page", "reader", "tables", "timeline", "narrow", "print")]
 SCRIPTS = [
     f"scripts/{name}.js"
     for name in ("dom", "data", "filters", "decisions", "link", "notes", "tables", "drugs", "timeline", "main")
@@ -29,8 +29,9 @@ SCRIPTS = [
 
 
 def _json(value: object) -> Markup:
-    """With no `<`, nothing in a note can end the script element or open a comment in it."""
-    return Markup(json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+    """With no `</` and no `<!`, nothing in a note can end the script element or open a comment in it."""
+    dumped = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return Markup(dumped.replace("</", "<\\/").replace("<!", "\\u003c!"))
 
 
 def _allowing(source: str) -> str:

@@ -43,8 +43,10 @@ function saveDecisions() {
   h("a", { href, download: "decisions.json" }).click();
   unsaved.clear();
   const total = saved.reduce((sum, note) => sum + note.decisions.length, 0);
-  say(`${counted(total, "decision")} sent to your downloads as decisions.json. ` +
-    `It holds the text of ${counted(saved.length, "note")}: keep it as patient data.`);
+  say(
+    `${counted(total, "decision")} sent to your downloads as decisions.json. ` +
+      `It holds the text of ${counted(saved.length, "note")}: keep it as patient data.`,
+  );
 }
 
 function isSavedNote(note) {
@@ -91,9 +93,12 @@ async function loadDecisions(file) {
   const { placed, strays } = placeDecisions(saved);
   const differs = ({ event, decision }) => event.decision && event.decision !== decision;
   const conflicts = placed.filter(differs).length;
-  const replace = conflicts > 0 && confirm(
-    `${file.name} differs from this page on ${counted(conflicts, "decision")}.\n\n` +
-    "OK takes the file's. Cancel keeps this page's, and loads the rest.");
+  const replace =
+    conflicts > 0 &&
+    confirm(
+      `${file.name} differs from this page on ${counted(conflicts, "decision")}.\n\n` +
+        "OK takes the file's. Cancel keeps this page's, and loads the rest.",
+    );
   const taken = placed.filter((own) => replace || !differs(own));
   for (const { event, decision } of taken) {
     event.decision = decision;
@@ -101,7 +106,10 @@ async function loadDecisions(file) {
   }
   for (const stray of strays) carried.add(JSON.stringify(stray));
   const elsewhere = strays.reduce((sum, note) => sum + note.decisions.length, 0);
-  say(`Loaded ${counted(taken.length, "decision")} from ${file.name}.` + (elsewhere
-    ? ` It also has ${number(elsewhere)} about notes or mentions that are not on this page, which the next save keeps.`
-    : ""));
+  say(
+    `Loaded ${counted(taken.length, "decision")} from ${file.name}.` +
+      (elsewhere
+        ? ` It also has ${number(elsewhere)} that fit no note or mention on this page. The next save keeps them.`
+        : ""),
+  );
 }

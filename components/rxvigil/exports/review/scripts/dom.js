@@ -47,11 +47,20 @@ function pageAt(items, index, size = PAGE_SIZE) {
 function pager({ start, size, items, total }, noun, turnTo) {
   if (total <= size) return null;
   const turn = (way, sign, to) =>
-    button("", `${way}-${noun}`, () => turnTo(to), { "aria-label": `${way} ${noun}`, disabled: to < 0 || to >= total }, sign);
-  return h("div.pager", null,
+    button(
+      "",
+      `${way}-${noun}`,
+      () => turnTo(to),
+      { "aria-label": `${way} ${noun}`, disabled: to < 0 || to >= total },
+      sign,
+    );
+  return h(
+    "div.pager",
+    null,
     turn("previous", "‹", start - size),
     `${number(start + 1)}–${number(start + items.length)} of ${number(total)}`,
-    turn("next", "›", start + size));
+    turn("next", "›", start + size),
+  );
 }
 
 function say(message) {

@@ -32,13 +32,20 @@ function rateRows() {
   const exposed = exposures();
   const only = chosen().drug;
   const pairs = shown.events.filter(stands).flatMap((event) => drugOf(event).names.map((drug) => ({ drug, event })));
-  return [...groupBy(pairs.filter(({ drug }) => !only || drug === only), ({ drug }) => drug)]
+  return [
+    ...groupBy(
+      pairs.filter(({ drug }) => !only || drug === only),
+      ({ drug }) => drug,
+    ),
+  ]
     .map(([drug, own]) => ({ drug, events: own.map(({ event }) => event) }))
     .map((group) => ({ ...group, people: peopleIn(group.events) }))
     .sort((a, b) => b.people - a.people || compare(a.drug, b.drug))
-    .flatMap(({ drug, events }) => [...groupBy(events, (event) => findingOf(event).term)]
-      .map(([term, own]) => rateRow(drug, term, own, exposed.get(drug).size))
-      .sort((a, b) => b.affected - a.affected || compare(a.term, b.term)));
+    .flatMap(({ drug, events }) =>
+      [...groupBy(events, (event) => findingOf(event).term)]
+        .map(([term, own]) => rateRow(drug, term, own, exposed.get(drug).size))
+        .sort((a, b) => b.affected - a.affected || compare(a.term, b.term)),
+    );
 }
 
 function openEvents({ drug, term }) {
@@ -62,7 +69,11 @@ const drugsView = tableView({
     "counts for each ingredient. A note that names no patient counts as one.",
   columns: [
     { title: "Drug", style: ".name", value: (row) => row.drug },
-    { title: "Term", value: (row) => row.term, cell: (row) => button(".link", null, () => openEvents(row), null, row.term) },
+    {
+      title: "Term",
+      value: (row) => row.term,
+      cell: (row) => button(".link", null, () => openEvents(row), null, row.term),
+    },
     { title: "Affected", style: ".number", value: (row) => row.affected },
     { title: "Exposed", style: ".number", value: (row) => row.exposed },
     { title: "Share", value: (row) => row.affected / row.exposed, cell: shareCell },

@@ -6,10 +6,14 @@ const chosen = () => Object.fromEntries(new FormData(filters));
 
 function fillSelect(select, groups) {
   const value = select.value;
-  const options = (names) => distinct(names).sort(compare).map((name) => h("option", { value: name }, name));
+  const options = (names) =>
+    distinct(names)
+      .sort(compare)
+      .map((name) => h("option", { value: name }, name));
   select.replaceChildren(
     h("option", { value: "" }, "Any"),
-    ...groups.filter(([, names]) => names.length).map(([label, names]) => h("optgroup", { label }, options(names))));
+    ...groups.filter(([, names]) => names.length).map(([label, names]) => h("optgroup", { label }, options(names))),
+  );
   select.value = value;
   if (select.selectedIndex < 0) select.value = "";
 }
@@ -19,7 +23,10 @@ function fillChoices() {
   const blamed = new Set(events.flatMap((event) => drugOf(event).names));
   const named = notes.flatMap((note) => note.medications.flatMap((drug) => drug.names));
   const others = named.filter((name) => !blamed.has(name));
-  fillSelect(filters.elements.drug, [["With events", [...blamed]], ["Without events", others]]);
+  fillSelect(filters.elements.drug, [
+    ["With events", [...blamed]],
+    ["Without events", others],
+  ]);
   fillSelect(filters.elements.term, [["In events", events.map((event) => findingOf(event).term)]]);
 }
 
@@ -51,7 +58,9 @@ function applyFilters() {
   const wanted = (drug) => (byEvent ? blamed.has(drug) : !choice.drug || drug.names.includes(choice.drug));
   shown.medications = found.flatMap((note) => note.medications.filter(wanted).map((drug) => ({ note, drug })));
   shown.notes = byEvent || choice.drug ? distinct(shown.medications.map(({ note }) => note)) : found;
-  shown.patients = distinct(shown.notes.map((note) => note.patient)).filter(present).sort(compare);
+  shown.patients = distinct(shown.notes.map((note) => note.patient))
+    .filter(present)
+    .sort(compare);
 }
 
 function filtersInWords() {

@@ -32,7 +32,8 @@ function drawLink(sheet, event) {
   const link = svg("svg", { class: `link ${event.decision ?? ""}`, "aria-hidden": "true" });
   link.append(
     svg("path", { d: `M${from.x},${from.y} ${detour} V${to.lane} H${to.x}` }),
-    svg("path", { class: "head", d: `M${to.x - 4},${to.lane + to.outward} h8 L${to.x},${to.y + to.outward} z` }));
+    svg("path", { class: "head", d: `M${to.x - 4},${to.lane + to.outward} h8 L${to.x},${to.y + to.outward} z` }),
+  );
   sheet.append(link);
 }
 

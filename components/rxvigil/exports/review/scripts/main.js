@@ -1,21 +1,33 @@
 // Drawing the current view, and the controls and keys that are shared by all views.
 
 const views = {
-  notes: notesView, events: eventsView, medications: medicationsView, drugs: drugsView, patients: patientsView,
+  notes: notesView,
+  events: eventsView,
+  medications: medicationsView,
+  drugs: drugsView,
+  patients: patientsView,
 };
 const scrolled = new Map();
 let printsAll = false;
 
 function drawHeader() {
-  byId("tabs").replaceChildren(...Object.entries(views).map(([name, view]) => {
-    const open = () => {
-      state.view = name;
-      render();
-    };
-    const count = view.count();
-    return button("", `tab-${name}`, open, { "aria-current": name === state.view && "page" },
-      view.label, present(count) && h("small", null, number(count)));
-  }));
+  byId("tabs").replaceChildren(
+    ...Object.entries(views).map(([name, view]) => {
+      const open = () => {
+        state.view = name;
+        render();
+      };
+      const count = view.count();
+      return button(
+        "",
+        `tab-${name}`,
+        open,
+        { "aria-current": name === state.view && "page" },
+        view.label,
+        present(count) && h("small", null, number(count)),
+      );
+    }),
+  );
   const events = allEvents();
   const decided = events.filter((event) => event.decision).length;
   Object.assign(byId("meter"), { max: events.length || 1, value: decided });
@@ -41,7 +53,8 @@ function render() {
 function refilter() {
   applyFilters();
   if (!shown.notes.includes(state.note)) state.note = shown.notes[0] ?? null;
-  if (!shown.patients.includes(state.patient)) Object.assign(state, { patient: shown.patients[0] ?? null, firstDay: 0 });
+  if (!shown.patients.includes(state.patient))
+    Object.assign(state, { patient: shown.patients[0] ?? null, firstDay: 0 });
   if (!shown.passing.has(state.event) || state.event.note !== state.note) {
     state.event = state.note?.events.find((event) => shown.passing.has(event)) ?? null;
   }
@@ -104,7 +117,8 @@ function printAll() {
 function drawPaper() {
   const filtered = filtersInWords();
   byId("paper").replaceChildren(
-    h("div", null, filtered && h("p.caption", null, `Filtered by ${filtered}.`), views[state.view].paper(printsAll)));
+    h("div", null, filtered && h("p.caption", null, `Filtered by ${filtered}.`), views[state.view].paper(printsAll)),
+  );
 }
 
 filters.addEventListener("input", refilter);

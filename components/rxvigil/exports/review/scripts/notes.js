@@ -31,29 +31,36 @@ function verdictButtons(event) {
     judge(event, event.decision === decision ? null : decision);
     render();
   };
-  return h("span.verdict", { role: "group", "aria-label": `${drugOf(event).text} caused ${findingOf(event).text}` },
+  return h(
+    "span.verdict",
+    { role: "group", "aria-label": `${drugOf(event).text} caused ${findingOf(event).text}` },
     DECISIONS.map((decision) => {
       const [sign, verb, done] = VERBS[decision];
       const pressed = event.decision === decision;
-      if (isAdded(event) && decision === "rejected" && !pressed) return button("", `remove-${id}`, press(null), null, "Remove");
+      if (isAdded(event) && decision === "rejected" && !pressed)
+        return button("", `remove-${id}`, press(null), null, "Remove");
       const label = pressed ? `${sign} ${done}` : verb;
       return button(`.${decision}`, `${decision}-${id}`, press(decision), { "aria-pressed": String(pressed) }, label);
-    }));
+    }),
+  );
 }
 
+/** A card is the same size when it is current, so that a click moves no button from under the pointer. */
 function eventCard(event, index) {
   const current = event === state.event;
   const finding = findingOf(event);
   const select = () => openNote(event.note, event);
-  return h(`li.card.${event.decision ?? "undecided"}${shown.passing.has(event) ? "" : ".filtered"}`,
+  return h(
+    `li.card.${event.decision ?? "undecided"}${shown.passing.has(event) ? "" : ".filtered"}`,
     { "aria-current": current && "true", onclick: (click) => click.target.closest("button") || current || select() },
-    button(".pair", `event-${index}`, select, null, h("b", null, drugOf(event).text), " → ", h("span", null, finding.text)),
+    button(".pair", `event-${index}`, select, null, h("b", null, drugOf(event).text), " → ", finding.text),
     gradeChip(finding.grade),
-    current && finding.term !== finding.text.toLowerCase() && h("p.facts", null, `Term: ${finding.term}`),
+    finding.term !== finding.text.toLowerCase() && h("p.facts", null, `Term: ${finding.term}`),
     courseText(event) && h("p.facts", null, courseText(event)),
-    current && event.evidence && h("blockquote", { dir: "auto" }, event.evidence),
+    event.evidence && h("blockquote", { dir: "auto" }, event.evidence),
     verdictButtons(event),
-    h("span.score", null, isAdded(event) ? "added in review" : `score ${scoreText(event)}`));
+    h("span.score", null, isAdded(event) ? "added in review" : `score ${scoreText(event)}`),
+  );
 }
 
 function mentionSelect(label, id, mentions) {
@@ -84,10 +91,13 @@ function addForm(note) {
   };
   return [
     h("h3", null, "Add a missed event"),
-    h("form.add", { onsubmit, onchange: showChoice },
+    h(
+      "form.add",
+      { onsubmit, onchange: showChoice },
       mentionSelect("Drug", "add-m", note.medications),
       mentionSelect("Finding", "add-f", note.findings),
-      h("button", { id: "add" }, "Add")),
+      h("button", { id: "add" }, "Add"),
+    ),
   ];
 }
 
@@ -107,17 +117,29 @@ function noteText(note) {
 }
 
 function noteHeading(note) {
-  return h("h2", null, noteTitle(note),
-    note.patient !== null && button(".link", "to-patient", () => openPatient(note.patient), { title: "Open the timeline" },
-      `Patient ${note.patient}`),
-    note.date && h("span", null, noteDate(note)));
+  return h(
+    "h2",
+    null,
+    noteTitle(note),
+    note.patient !== null &&
+      button(
+        ".link",
+        "to-patient",
+        () => openPatient(note.patient),
+        { title: "Open the timeline" },
+        `Patient ${note.patient}`,
+      ),
+    note.date && h("span", null, noteDate(note)),
+  );
 }
 
 function noteEntry(note) {
   const open = note.events.filter((event) => !event.decision).length;
-  const badge = note.events.length > 0 && (open
-    ? h("span.count", { "aria-label": `${number(open)} undecided` }, number(open))
-    : h("span.done", { "aria-label": "all decided" }, "✓"));
+  const badge =
+    note.events.length > 0 &&
+    (open
+      ? h("span.count", { "aria-label": `${number(open)} undecided` }, number(open))
+      : h("span.done", { "aria-label": "all decided" }, "✓"));
   const detail = [note.patient, noteDate(note)].filter(Boolean).join(" · ");
   return listEntry(`note-${note.index}`, note === state.note, () => openNote(note), noteTitle(note), detail, badge);
 }
@@ -138,10 +160,18 @@ function sideList(noun, items, current, entry, open) {
     open(next);
     document.querySelector(".side [aria-current]").focus();
   };
-  return h("nav.side", { "aria-label": `${noun}s` },
-    h("h3", null, counted(items.length, noun), items.length > 1 && button(".link", "print-all", printAll, null, "Print all")),
+  return h(
+    "nav.side",
+    { "aria-label": `${noun}s` },
+    h(
+      "h3",
+      null,
+      counted(items.length, noun),
+      items.length > 1 && button(".link", "print-all", printAll, null, "Print all"),
+    ),
     h("ul", { onkeydown, "data-scroll": "list" }, page.items.map(entry)),
-    pager(page, `${noun}s`, (index) => open(items[index])));
+    pager(page, `${noun}s`, (index) => open(items[index])),
+  );
 }
 
 const notesView = {
@@ -150,17 +180,30 @@ const notesView = {
   draw() {
     const note = state.note;
     if (!note) return empty(notes.length ? "No note passes the filters." : "There are no notes.");
-    return h("div.reader", null,
+    return h(
+      "div.reader",
+      null,
       sideList("note", shown.notes, note, noteEntry, (own) => openNote(own)),
-      h("article", { "data-scroll": `note-${note.index}`, tabindex: 0, "aria-label": "The note" },
+      h(
+        "article",
+        { "data-scroll": `note-${note.index}`, tabindex: 0, "aria-label": "The note" },
         noteHeading(note),
         h("div", { id: "sheet", onclick: chooseMention }, noteText(note)),
         legend(),
-        note.medications.length > 0 && plainTable(DRUG_COLUMNS, note.medications.map((drug) => ({ drug })))),
-      h("aside", { "data-scroll": `events-${note.index}`, "aria-label": "Adverse events" },
+        note.medications.length > 0 &&
+          plainTable(
+            DRUG_COLUMNS,
+            note.medications.map((drug) => ({ drug })),
+          ),
+      ),
+      h(
+        "aside",
+        { "data-scroll": `events-${note.index}`, "aria-label": "Adverse events" },
         h("h3", null, counted(note.events.length, "adverse event")),
         h("ul", null, note.events.map(eventCard)),
-        addForm(note)));
+        addForm(note),
+      ),
+    );
   },
   drawn() {
     const { event } = state;
@@ -168,8 +211,20 @@ const notesView = {
     outline(byId("sheet"), event ? [`f${event.finding}`, `m${event.medication}`, event.cue] : []);
     drawLink(byId("sheet"), event);
   },
-  paper: (all) => (all ? shown.notes : [state.note].filter(present)).map((note) =>
-    h("section", null, noteHeading(note), noteText(note), legend(),
-      note.events.length > 0 && plainTable([...EVENT_COLUMNS, DECISION_WORD], note.events),
-      note.medications.length > 0 && plainTable(DRUG_COLUMNS, note.medications.map((drug) => ({ drug }))))),
+  paper: (all) =>
+    (all ? shown.notes : [state.note].filter(present)).map((note) =>
+      h(
+        "section",
+        null,
+        noteHeading(note),
+        noteText(note),
+        legend(),
+        note.events.length > 0 && plainTable([...EVENT_COLUMNS, DECISION_WORD], note.events),
+        note.medications.length > 0 &&
+          plainTable(
+            DRUG_COLUMNS,
+            note.medications.map((drug) => ({ drug })),
+          ),
+      ),
+    ),
 };

@@ -15,7 +15,12 @@ const withName = (written, name) => [written, name !== written.toLowerCase() && 
 const drugNames = (drug) => withName(drug.text, drugName(drug));
 
 const EVENT_COLUMNS = [
-  { title: "Drug", style: ".name", value: (event) => drugName(drugOf(event)), cell: (event) => drugNames(drugOf(event)) },
+  {
+    title: "Drug",
+    style: ".name",
+    value: (event) => drugName(drugOf(event)),
+    cell: (event) => drugNames(drugOf(event)),
+  },
   {
     title: "Finding",
     style: ".finding",
@@ -42,11 +47,20 @@ const DRUG_COLUMNS = [
 ];
 
 function plainTable(columns, rows, heading = (column) => h(`th${column.style ?? ""}`, { scope: "col" }, column.title)) {
-  const cells = (row) => columns.map((column) => h(`td${column.style ?? ""}`, null, (column.cell ?? column.value)(row)));
-  return h("table.rows", null,
+  const cells = (row) =>
+    columns.map((column) => h(`td${column.style ?? ""}`, null, (column.cell ?? column.value)(row)));
+  return h(
+    "table.rows",
+    null,
     h("thead", null, h("tr", null, columns.map(heading))),
-    h("tbody", null, rows.map((row) =>
-      h(`tr.${row.decision ?? "undecided"}`, { "aria-current": row === state.event && "true" }, cells(row)))));
+    h(
+      "tbody",
+      null,
+      rows.map((row) =>
+        h(`tr.${row.decision ?? "undecided"}`, { "aria-current": row === state.event && "true" }, cells(row)),
+      ),
+    ),
+  );
 }
 
 /** Empty cells come last in either direction. */
@@ -69,9 +83,11 @@ function tableView({ label, rows, columns, paperColumns = columns, caption }) {
       kept = {};
       view.turnTo(0);
     };
-    return h(`th${column.style ?? ""}`,
+    return h(
+      `th${column.style ?? ""}`,
       { scope: "col", "aria-sort": current && (order.sign > 0 ? "ascending" : "descending") },
-      button("", `sort-${index}`, sort, null, column.title));
+      button("", `sort-${index}`, sort, null, column.title),
+    );
   };
   const view = {
     label,
@@ -90,12 +106,19 @@ function tableView({ label, rows, columns, paperColumns = columns, caption }) {
     draw() {
       const page = pageAt(view.rows(), view.start);
       if (!page.total) return empty("Nothing passes the filters.");
-      return h("div.listing", null,
+      return h(
+        "div.listing",
+        null,
         caption && h("p.caption", null, caption),
         h("div", { "data-scroll": `${label}-${page.start}`, tabindex: 0 }, plainTable(columns, page.items, heading)),
-        pager(page, "rows", view.turnTo));
+        pager(page, "rows", view.turnTo),
+      );
     },
-    paper: () => [h("h2", null, label), caption && h("p.caption", null, caption), plainTable(paperColumns, view.rows())],
+    paper: () => [
+      h("h2", null, label),
+      caption && h("p.caption", null, caption),
+      plainTable(paperColumns, view.rows()),
+    ],
   };
   return view;
 }

@@ -1,7 +1,12 @@
 // A patient's timeline, as a flowsheet: a column for each day with a note, and a lane for each drug and toxicity.
 
 const ACTION_WORDS = {
-  start: "▶ Start", resume: "▶ Resume", hold: "‖ Hold", stop: "■ Stop", increase: "▲ Increase", decrease: "▼ Decrease",
+  start: "▶ Start",
+  resume: "▶ Resume",
+  hold: "‖ Hold",
+  stop: "■ Stop",
+  increase: "▲ Increase",
+  decrease: "▼ Decrease",
 };
 const PAUSES = { hold: "held", stop: "stopped" };
 const DAY = 86_400_000;
@@ -15,7 +20,12 @@ function openPatient(patient, firstDay = 0) {
 }
 
 function visitsOf(history) {
-  const visits = [...groupBy(history.filter((note) => note.day), noteDate)].map(([day, own]) => ({ day, notes: own }));
+  const visits = [
+    ...groupBy(
+      history.filter((note) => note.day),
+      noteDate,
+    ),
+  ].map(([day, own]) => ({ day, notes: own }));
   const time = (visit) => (visit?.day.length === 10 ? Date.parse(visit.day) : NaN); // a month alone is no day
   return visits.map((visit, index) => ({
     ...visit,
@@ -24,9 +34,12 @@ function visitsOf(history) {
   }));
 }
 
+/** "Was started on X in 2010" has an action too, but says nothing of today. */
+const isHistory = (drug) => drug.status === "past" && !(drug.action in PAUSES);
+
 /** "on", "held", "stopped" or "past". A bare mention, as in "rash from X", does not end a hold. */
 function courseAfter(course, drugs) {
-  const action = drugs.findLast((drug) => drug.action)?.action;
+  const action = drugs.findLast((drug) => drug.action && !isHistory(drug))?.action;
   if (action) return PAUSES[action] ?? "on";
   const active = drugs.filter((drug) => drug.status !== "past");
   const paused = course === "held" || course === "stopped";
@@ -37,7 +50,8 @@ function courseAfter(course, drugs) {
 function drugCell(drugs, course) {
   const told = drugs.filter((drug) => drug.action || drug.dosing);
   const lines = [...groupBy(told, (drug) => `${drug.action} ${drug.status} ${drug.dosing}`).values()].map(([drug]) =>
-    h("p", null, h("b", null, ACTION_WORDS[drug.action] ?? (drug.status === "past" && "Past")), " ", drug.dosing));
+    h("p", null, h("b", null, isHistory(drug) ? "Past" : ACTION_WORDS[drug.action]), " ", drug.dosing),
+  );
   const bare = drugs.length > 0 && !told.length && h("p.faint", null, course === "past" ? "past" : "mentioned");
   return h(`td.lane.${course ?? "none"}${drugs.length ? "" : ".silent"}`, null, h("div.bar"), lines, bare);
 }
@@ -45,17 +59,20 @@ function drugCell(drugs, course) {
 /** One lane for each name, with what `mentionsOf` finds under it at each visit. */
 function lanes(visits, mentionsOf, nameOf) {
   const named = visits.map((visit) => groupBy(visit.notes.flatMap(mentionsOf), nameOf));
-  return distinct(named.flatMap((groups) => [...groups.keys()]))
-    .map((name) => ({ name, mentions: named.map((groups) => groups.get(name) ?? []) }));
+  return distinct(named.flatMap((groups) => [...groups.keys()])).map((name) => ({
+    name,
+    mentions: named.map((groups) => groups.get(name) ?? []),
+  }));
 }
 
 function drugLanes(visits, wanted) {
-  return lanes(visits, (note) => note.medications.filter((drug) => drug.taken && wanted(drugName(drug))), drugName)
-    .map(({ name, mentions }) => {
+  return lanes(visits, (note) => note.medications.filter((drug) => drug.taken && wanted(drugName(drug))), drugName).map(
+    ({ name, mentions }) => {
       const courses = [];
       for (const drugs of mentions) courses.push(courseAfter(courses.at(-1), drugs));
       return { name, mentions, courses, cell: (at) => drugCell(mentions[at], courses[at]) };
-    });
+    },
+  );
 }
 
 function toxicityCell(findings, blamed, copies) {
@@ -63,18 +80,28 @@ function toxicityCell(findings, blamed, copies) {
   const now = had.filter((finding) => !finding.historical && !finding.resolved);
   const graded = (own) => own.filter((finding) => finding.grade !== null).sort((a, b) => b.grade - a.grade)[0];
   const worst = graded(now);
-  const repeated = (own) => own.length > 0 && own.every((one) => copies.has(one)) && h("p.faint", null, "repeated wording");
+  const repeated = (own) =>
+    own.length > 0 && own.every((one) => copies.has(one)) && h("p.faint", null, "repeated wording");
   if (worst) {
     const blocks = Array.from({ length: 5 }, (_, index) => h(index < worst.grade ? "i.filled" : "i"));
-    return h(`td.toxicity${worst.grade >= settings.severe ? ".severe" : ""}`, null,
-      h("span.scale", null, blocks), h("b", null, `Grade ${worst.grade}`),
-      repeated(now.filter((finding) => finding.grade === worst.grade)));
+    return h(
+      `td.toxicity${worst.grade >= settings.severe ? ".severe" : ""}`,
+      null,
+      h("span.scale", null, blocks),
+      h("b", null, `Grade ${worst.grade}`),
+      repeated(now.filter((finding) => finding.grade === worst.grade)),
+    );
   }
   const earlier = graded(had) ? ` (grade ${graded(had).grade})` : "";
-  const words = had.some((finding) => finding.resolved) ? `✓ resolved${earlier}`
-    : now.length ? "● no grade stated"
-    : had.length ? `history${earlier}`
-    : findings.some((finding) => finding.negated && !finding.family && !finding.hypothetical) ? "○ absent" : null;
+  const words = had.some((finding) => finding.resolved)
+    ? `✓ resolved${earlier}`
+    : now.length
+      ? "● no grade stated"
+      : had.length
+        ? `history${earlier}`
+        : findings.some((finding) => finding.negated && !finding.family && !finding.hypothetical)
+          ? "○ absent"
+          : null;
   return h("td.toxicity", null, words && h("p.faint", null, words), repeated(now));
 }
 
@@ -85,7 +112,11 @@ function toxicityLanes(visits, events, history) {
   const blamed = new Set(events.map(findingOf));
   const copies = new Set(events.filter((event) => event.original).map(findingOf));
   const gradedAlone = (finding) => finding.had && finding.grade !== null && !linked.has(finding);
-  return lanes(visits, (note) => note.findings, (finding) => finding.term)
+  return lanes(
+    visits,
+    (note) => note.findings,
+    (finding) => finding.term,
+  )
     .filter(({ name, mentions }) => causes.has(name) || mentions.flat().some(gradedAlone))
     .map(({ name, mentions }) => {
       const drugs = distinct((causes.get(name) ?? []).map((event) => drugName(drugOf(event))));
@@ -95,9 +126,17 @@ function toxicityLanes(visits, events, history) {
 }
 
 function visitHeading({ day, elapsed, gap, notes: own }) {
-  const heading = h("th", { scope: "col" }, day, h("small", null,
-    elapsed > 0 && `+${counted(elapsed, "day")} · `,
-    own.map((note) => [button(".link", null, () => openNote(note), null, noteTitle(note)), " "])));
+  const heading = h(
+    "th",
+    { scope: "col" },
+    day,
+    h(
+      "small",
+      null,
+      elapsed > 0 && `+${counted(elapsed, "day")} · `,
+      own.map((note) => [button(".link", null, () => openNote(note), null, noteTitle(note)), " "]),
+    ),
+  );
   heading.style.width = `${Math.min(Math.max((gap || 0) * COLUMN.perDay, COLUMN.narrowest), COLUMN.widest)}px`;
   return heading;
 }
@@ -108,14 +147,22 @@ function flowsheet({ start, items }, groups) {
   const inUse = (lane) => columns.some((at) => lane.mentions[at].length || lane.courses?.[at] === "held");
   const row = ({ name, detail, cell }) =>
     h("tr", null, h("th", { scope: "row" }, name, detail && h("small", null, detail)), columns.map(cell));
-  const body = ([title, own]) => own.some(inUse) && h("tbody", null,
-    h("tr.group", null, h("th", { scope: "rowgroup" }, title), h("td", { colspan: columns.length })),
-    own.filter(inUse).map(row));
+  const body = ([title, own]) =>
+    own.some(inUse) &&
+    h(
+      "tbody",
+      null,
+      h("tr.group", null, h("th", { scope: "rowgroup" }, title), h("td", { colspan: columns.length })),
+      own.filter(inUse).map(row),
+    );
   return h("table.timeline", null, h("thead", null, h("tr", null, h("td"), items.map(visitHeading))), groups.map(body));
 }
 
 function allergyLine(history) {
-  const reactions = groupBy(history.flatMap((note) => note.events.filter(stands)), drugOf);
+  const reactions = groupBy(
+    history.flatMap((note) => note.events.filter(stands)),
+    drugOf,
+  );
   const allergies = history.flatMap((note) => note.medications.filter((drug) => drug.status === "allergy"));
   const named = [...groupBy(allergies, drugName)].map(([name, drugs]) => {
     const terms = distinct(drugs.flatMap((drug) => reactions.get(drug) ?? []).map((event) => findingOf(event).term));
@@ -126,14 +173,22 @@ function allergyLine(history) {
 
 function timelineKey() {
   const sample = (style, words) => h(`span.lane${style}`, null, h("span.bar"), words);
-  return h("p.key", null, sample(".on", "taken"), sample(".held", "held"), sample(".on.silent", "not mentioned in that note"));
+  return h(
+    "p.key",
+    null,
+    sample(".on", "taken"),
+    sample(".held", "held"),
+    sample(".on.silent", "not mentioned in that note"),
+  );
 }
 
 /** `draw` lays out the visits and the groups of lanes, for the screen or for paper. */
 function timeline(patient, draw) {
   const history = histories.get(patient);
   const visits = visitsOf(history);
-  const events = history.flatMap((note) => note.events).filter((event) => stands(event) && drugOf(event).status !== "allergy");
+  const events = history
+    .flatMap((note) => note.events)
+    .filter((event) => stands(event) && drugOf(event).status !== "allergy");
   const blamed = new Set(events.map((event) => drugName(drugOf(event))));
   const groups = [
     ["Drugs with events", drugLanes(visits, (name) => blamed.has(name))],
@@ -144,8 +199,12 @@ function timeline(patient, draw) {
   return [
     h("h2", null, `Patient ${patient}`, h("span", null, counted(history.length, "note"))),
     allergyLine(history),
-    undated > 0 && h("p.caption", null,
-      `Left out: ${counted(undated, "note")} with no date, or with one that can be read in more than one way.`),
+    undated > 0 &&
+      h(
+        "p.caption",
+        null,
+        `Left out: ${counted(undated, "note")} with no date, or with one that can be read in more than one way.`,
+      ),
     visits.length > 0 && [draw(visits, groups), timelineKey()],
   ];
 }
@@ -164,8 +223,14 @@ const onPaper = (visits, groups) =>
 function patientEntry(patient, index) {
   const history = histories.get(patient);
   const worst = worstGrade(history.flatMap((note) => note.events.filter(stands)));
-  return listEntry(`patient-${index}`, patient === state.patient, () => openPatient(patient), patient,
-    counted(history.length, "note"), gradeChip(worst));
+  return listEntry(
+    `patient-${index}`,
+    patient === state.patient,
+    () => openPatient(patient),
+    patient,
+    counted(history.length, "note"),
+    gradeChip(worst),
+  );
 }
 
 const patientsView = {
@@ -174,10 +239,15 @@ const patientsView = {
   draw() {
     if (!histories.size) return empty("Timelines need a patient and a date for each note, in columns of those names.");
     if (state.patient === null) return empty("No patient passes the filters.");
-    return h("div.patients", null,
+    return h(
+      "div.patients",
+      null,
       sideList("patient", shown.patients, state.patient, patientEntry, openPatient),
-      h("article", null, timeline(state.patient, onScreen)));
+      h("article", null, timeline(state.patient, onScreen)),
+    );
   },
-  paper: (all) => (all ? shown.patients : [state.patient].filter(present))
-    .map((patient) => h("section", null, timeline(patient, onPaper))),
+  paper: (all) =>
+    (all ? shown.patients : [state.patient].filter(present)).map((patient) =>
+      h("section", null, timeline(patient, onPaper)),
+    ),
 };
