@@ -47,15 +47,18 @@ def clinic(entry):
             id="a4", date="2024-02-05", **a,
         ),
         entry(
-            "Xeloda is to blame. Nausea too.", [xeloda()], ["Nausea"], [(0, 0, {"score": 0.8})], id="a3", date="2024-01-29", **a
+            "Xeloda is to blame. Nausea too.", [xeloda()], ["Nausea"], [(0, 0, {"score": 0.8})],
+            id="a3", date="2024-01-29", **a,
         ),
         entry(
             "Xeloda goes well. Grade 2 cough from lisinopril. May try warfarin.",
-            [xeloda(), "lisinopril", {"text": "warfarin", "status": "planned"}], [graded("cough", 2)], [(1, 0, {"score": 0.9})],
+            [xeloda(), "lisinopril", {"text": "warfarin", "status": "planned"}],
+            [graded("cough", 2)], [(1, 0, {"score": 0.9})],
             id="b1", date="2024-03-01", patient="B",
         ),
         entry(
-            "Allergic to penicillin: hives.", [{"text": "penicillin", "status": "allergy"}], ["hives"], [(0, 0, {"score": 0.95})],
+            "Allergic to penicillin: hives.",
+            [{"text": "penicillin", "status": "allergy"}], ["hives"], [(0, 0, {"score": 0.95})],
             id="c1", patient="C",
         ),
     ]  # fmt: skip
