@@ -72,3 +72,11 @@ def test_a_known_effect_outweighs_a_known_indication(rules):
 
 def test_a_pair_that_the_corpus_lacks_keeps_the_readers_score(rules):
     assert scored(rules, "lisinopril, otosclerosis", 0.7, {"link": 1, "pair_blamed": 1, "pair_beside": -1}) == 0.7
+
+
+@pytest.mark.parametrize(("scores", "events"), [(None, 1), ({"linked": 0.0}, 0)], ids=["never asked", "refused"])
+def test_a_wording_alone_links_a_finding_that_the_reader_did_not_see(scores, events, rules):
+    doc = rules("Neutropenia because of the docetaxel.")
+    doc.ents = list(doc.spans["terms"])
+    doc.ents[0]._.scores, doc._.links = scores, []
+    assert len(EventFinder(threshold=0.75)(doc)._.events) == events

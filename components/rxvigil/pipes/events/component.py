@@ -14,6 +14,7 @@ from rxvigil.terminology.effects import known_effect
 
 # Until weights are fitted, the reader's log-odds stand, and a wording moves them.
 UNFITTED = {"link": 1.0, "causes": 3.0, "treats": -3.0}
+NO_OPINION = 0.5
 NOT_THE_PATIENTS = ("is_negated", "is_hypothetical", "is_family")
 
 
@@ -46,9 +47,16 @@ class EventFinder(RulePipe):
         mentions = {span.start: span for span in doc.ents if span.label_ in (DRUG, FINDING)}
         # A later component may have removed or changed an entity.
         links = [link for link in doc._.links or [] if link[0] in mentions and link[1] in mentions]
-        if not links:
+        if doc._.links is None or len({span.label for span in mentions.values()}) < 2:
             return
         cues = dict(self._wordings(doc, list(mentions.values())))
+        # A finding with no scores was marked after the reader ran, so only a wording can link it.
+        known = {(drug, finding) for drug, finding, _ in links}
+        links += [
+            [*pair, NO_OPINION]
+            for pair, cue in cues.items()
+            if cue.kind == "causes" and pair not in known and not mentions[pair[1]]._.scores
+        ]
         names = {
             at: tuple(mentions[at]._.ingredients or [mentions[at].text.lower()]) for at in {d for d, _, _ in links}
         }
