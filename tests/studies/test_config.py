@@ -43,6 +43,7 @@ def test_overrides_reach_variables_and_methods(tmp_path):
     arguments = "--paths.small c/d --training.epochs=9 --training.batch_size 5 --methods.Small.freeze_embeddings true"
     expected = Encoder(encoder="c/d", epochs=9, batch_size=2, freeze_embeddings=True)
     assert methods(tmp_path, arguments=arguments, only=["Small"]) == {"Small": expected}
+    assert list(methods(tmp_path, arguments=arguments)) == ["rules", "Small"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import configparser
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -74,10 +74,14 @@ def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
 class StudyConfig:
     def __init__(self, path: Path, overrides: Mapping[str, Any] | None = None, only: Sequence[str] = ()) -> None:
         self.path, self.only = path, only
+        text = read_text(path)
         try:
-            self.sections: dict[str, Any] = Config().from_str(read_text(path), overrides=dict(overrides or {}))
+            self.sections: dict[str, Any] = Config().from_str(text, overrides=dict(overrides or {}))
         except (ConfigValidationError, configparser.Error) as error:
             raise RxvigilError(f"{path}: {_cause(error)}") from None
+        # Overrides make the parser sort the sections, but tables should list the methods as the file does.
+        if methods := self.sections.get("methods"):
+            self.sections["methods"] = dict(sorted(methods.items(), key=lambda item: text.find(f"[methods.{item[0]}]")))
         self.study = self.section("study", Study)
 
     def expect(self, *names: str) -> None:
@@ -113,7 +117,7 @@ class StudyConfig:
             methods[name] = self._check(f"methods.{name}", inherited | own, model, inherited.keys() - own.keys())
         return {name: method for name, method in methods.items() if name in self.only or not self.only}
 
-    def _check(self, name: str, values: Any, model: type[S], inherited: Any = ()) -> S:
+    def _check(self, name: str, values: Any, model: type[S], inherited: Collection[str] = ()) -> S:
         try:
             return model.model_validate(values)
         except ValidationError as error:

@@ -33,7 +33,7 @@ def build_encoder(
     if global_attention:
         attrs = transformer.layers[0].attrs
         attrs["convert_inputs"] = partial(_with_global_attention, transformer, attrs["convert_inputs"])
-    spacing = Model("spaced_tokens", _spaced_tokens) if by_token else noop()
+    spacing: Model = Model("spaced_tokens", _spaced_tokens) if by_token else noop()
     return chain(spacing, transformer, split_trf_batch(), trfs2arrays(reduce_mean(), 1.0))
 
 

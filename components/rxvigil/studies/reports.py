@@ -36,7 +36,11 @@ def write_table(folder: Path, name: str, rows: Sequence[Row]) -> str:
 def markdown(rows: Sequence[Row]) -> str:
     if not (columns := _columns(rows)):
         return ""
-    lines = [columns, ["---"] * len(columns), *([row.get(column) for column in columns] for row in rows)]
+    lines: list[list[Any]] = [
+        columns,
+        ["---"] * len(columns),
+        *([row.get(column) for column in columns] for row in rows),
+    ]
     return "\n".join(f"| {' | '.join(map(_markdown_cell, line))} |" for line in lines)
 
 
@@ -82,7 +86,10 @@ def plot_bars(path: Path, series: Mapping[str, Mapping[str, Interval | Spread | 
         for i, values in enumerate(series.values()):
             value, low, high = np.array([_ends(values.get(group, np.nan)) for group in groups]).T
             places = np.arange(len(groups)) - 0.4 + step * (i + 0.5)
-            style = {"capsize": 2, "hatch": ("", "//", "..")[i // 10 % 3]}  # the colours repeat after ten
+            style: dict[str, Any] = {
+                "capsize": 2,
+                "hatch": ("", "//", "..")[i // 10 % 3],
+            }  # the colours repeat after ten
             bars.append(axes.bar(places, value, step, yerr=np.abs([value - low, high - value]), **style))
         axes.set_xticks(range(len(groups)), groups, rotation=20, ha="right")
         axes.set(ylabel=score, ylim=(0, 1.02))

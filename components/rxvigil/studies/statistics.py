@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from math import isnan, nan
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import stats
 from statsmodels.stats.proportion import proportions_chisquare, proportions_ztest
 
@@ -61,7 +62,7 @@ def _known(values: Sequence[float]) -> list[float]:
 
 
 def bootstrap_interval(
-    rows: Sequence[Any], statistic: Callable[[np.ndarray], float], seed: int = 0, resamples: int = 2000
+    rows: ArrayLike, statistic: Callable[[np.ndarray], float], seed: int = 0, resamples: int = 2000
 ) -> Interval:
     """The percentile interval of a statistic of rows, such as each note's counts, which are resampled whole."""
     table = np.asarray(rows)
