@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from rxvigil.record import FLAGS
 
 # Nested values are stored as JSON text, because a DocBin turns every list into a tuple.
-NESTED_ON_DOC = ("record", "links", "events", "sentence_scores", "category_evidence", "standoff")
+NESTED_ON_DOC = ("record", "links", "events", "sentence_scores", "category_evidence", "llm_answers", "standoff")
 NESTED_ON_SPAN = ("ingredients", "dosing", "codes", "graph", "cues", "scores")
 PLAIN_ON_SPAN = {
     **dict.fromkeys(("status", "action", "stop_reason", "term", "grade", "outcome")),

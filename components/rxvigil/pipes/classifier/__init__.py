@@ -1,0 +1,1 @@
+"""`rxvigil_classifier`: a sentence classifier that the toxicity study trained."""
