@@ -16,6 +16,7 @@ from spacy.training import Example
 from thinc.api import Adam, Model, fix_random_seed
 
 from rxvigil.errors import RxvigilError
+from rxvigil.studies.blank import blank
 from rxvigil.studies.config import Encoder
 from rxvigil.studies.encoder import ARCHITECTURE, fits
 
@@ -39,11 +40,6 @@ class Tuned(NamedTuple):
     nlp: Language
     epoch: int  # the one whose weights were kept, from 1
     scores: list[float]  # on validation, after each epoch
-
-
-def blank() -> Language:
-    """A pipeline with the project's tokenizer alone, to make labelled Docs with."""
-    return spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": "rxvigil.Tokenizer.v1"}}})
 
 
 def check_encoder(name: str) -> None:
