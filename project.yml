@@ -1,5 +1,5 @@
 title: rxvigil
-description: Train the reader on brat annotations, export it to int8 ONNX and package the pipeline.
+description: Train, tune, export and package the pipeline; run the studies and the benchmarks.
 
 vars:
   train: corpus/train
@@ -9,7 +9,7 @@ vars:
   # More settings for `spacy train`, such as "--gpu-id 0" or "--system.seed 1".
   train_options: ""
   name: rxvigil
-  version: 0.1.0
+  version: 0.2.0
   notes: assets/mtsamples/benchmarkdata-52ba5528fd1ff1c6ec4ad1d0850126836404e71f/mtsamples_processed
   # The public benchmarks: how many of the ADE corpus's ten folds, and more settings for `spacy train`.
   ade_folds: 10
@@ -17,6 +17,13 @@ vars:
   # The `tune` workflow: a review page's decisions, or anything else that `rxvigil convert` reads.
   corrections: decisions.json
   tune_steps: 300
+  # configs/study-medication.cfg has the paper's five encoders, and wants study_options: "--gpu-id 0".
+  medication_config: configs/study-medication-small.cfg
+  medication_notes: corpus/thai/export
+  study_options: ""
+  # configs/study-windows.cfg has the paper's seven encoders, and wants study_options: "--gpu-id 0".
+  windows_config: configs/study-windows-small.cfg
+  windows_notes: corpus/dev
 
 directories: [assets, training, packages]
 
@@ -57,6 +64,8 @@ workflows:
   speed: [unpack-notes, benchmark]
   accuracy: [unpack-notes, measure-events, negex]
   public: [unpack-public, public-ade, public-bc5cdr, public-phee]
+  study-medication: [medication-convert, medication-study]
+  study-windows: [windows-study]
 
 commands:
   - name: convert
@@ -230,3 +239,28 @@ commands:
       - python -m rxvigil evaluate training/public/phee-0/test.spacy --output training/public/phee-shipped.json
     deps: [assets/public, configs/benchmarks.cfg]
     outputs: [training/public/phee.json, training/public/phee-shipped.json]
+
+  - name: medication-convert
+    help: Convert the INCEpTION export of medication statements to a DocBin.
+    script:
+      - python -m rxvigil convert "${vars.medication_notes}" training/medication.spacy
+    deps: ["${vars.medication_notes}"]
+    outputs: [training/medication.spacy]
+
+  - name: medication-study
+    help: Map concepts to labels, fine-tune each encoder, and compare them with the rule grammar.
+    script:
+      - >-
+        python -m rxvigil study "${vars.medication_config}" --data.path training/medication.spacy
+        --output training/medication ${vars.study_options}
+    deps: ["${vars.medication_config}", training/medication.spacy]
+    outputs: [training/medication/summary.md]
+
+  - name: windows-study
+    help: Cut notes into windows and chunks, fine-tune each encoder on them, and compare with the shipped pipeline.
+    script:
+      - >-
+        python -m rxvigil study "${vars.windows_config}" --data.path "${vars.windows_notes}"
+        --output training/windows ${vars.study_options}
+    deps: ["${vars.windows_config}", "${vars.windows_notes}", components/rxvigil/model]
+    outputs: [training/windows/scores.md]

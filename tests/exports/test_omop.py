@@ -30,7 +30,7 @@ def database(standards):
     """A PostgreSQL of the test's own, on a Unix socket only, with the official tables."""
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if found is None:
-        pytest.skip("PostgreSQL is not installed")
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("PostgreSQL is not installed")
     programs, user = Path(found).resolve().parent, "postgres" if os.geteuid() == 0 else None  # it refuses to be root
     with TemporaryDirectory() as folder:  # pytest's own folders are closed to other users
         if user:

@@ -18,7 +18,6 @@ from rxvigil.studies.reports import plot_bars, write_table
 from rxvigil.studies.statistics import (
     Interval,
     Spread,
-    bootstrap_interval,
     chi_square,
     mean_sd,
     pairwise_proportions,
@@ -67,12 +66,6 @@ def test_equal_methods_do_not_differ_and_one_method_is_no_comparison():
     assert chi_square([(5, 5), (7, 7)]).p == wilcoxon([1, 2], [1, 2]).p == 1
     assert pairwise_proportions({"a": (0, 4), "b": (0, 9)})[0].p_bonferroni == 1
     assert isnan(chi_square([(1, 2), (0, 0)]).p)
-
-
-def test_the_bootstrap_of_a_mean_is_near_its_t_interval():
-    values = np.random.default_rng(0).normal(size=400)
-    assert bootstrap_interval(values, np.mean) == approx(t_interval(values), abs=0.01)
-    assert bootstrap_interval(values, np.mean, seed=1) == bootstrap_interval(values, np.mean, seed=1)
 
 
 def test_binary_scores_by_their_definitions():

@@ -12,7 +12,7 @@ INCEPTION, SPLITS = "INCEpTION", "Splits"
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(help="brat, an INCEpTION export or a DocBin: a file, folder or zip.")],
+    source: Annotated[Path, typer.Argument(help="brat, an INCEpTION export, review decisions or a DocBin.")],
     output: Annotated[Path, typer.Argument(help="A DocBin, ending in .spacy, or a new folder for brat files.")],
     annotator: options.Annotators = None,
     all_annotators: Annotated[

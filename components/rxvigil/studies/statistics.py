@@ -6,20 +6,12 @@ from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import stats
 from statsmodels.stats.proportion import proportions_chisquare, proportions_ztest
 
+from rxvigil.intervals import Interval
+
 Proportion = tuple[float, float]  # successes, trials
-
-
-class Interval(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.3f}" + ("" if isnan(self.low) else f" ({self.low:.3f}–{self.high:.3f})")
 
 
 class Spread(NamedTuple):
@@ -59,24 +51,6 @@ def t_interval(values: Sequence[float]) -> Interval:
 
 def _known(values: Sequence[float]) -> list[float]:
     return [value for value in values if not isnan(value)]
-
-
-def bootstrap_interval(
-    rows: ArrayLike, statistic: Callable[[np.ndarray], float], seed: int = 0, resamples: int = 2000
-) -> Interval:
-    """The percentile interval of a statistic of rows, such as each note's counts, which are resampled whole."""
-    table = np.asarray(rows)
-    if len(table) < 2:
-        return Interval(float(statistic(table)), nan, nan)
-    low, high = stats.bootstrap(
-        (np.arange(len(table)),),
-        lambda chosen: statistic(table[chosen]),
-        n_resamples=resamples,
-        batch=100,
-        method="percentile",
-        random_state=np.random.default_rng(seed),
-    ).confidence_interval
-    return Interval(float(statistic(table)), float(low), float(high))
 
 
 def chi_square(proportions: Sequence[Proportion]) -> Outcome:

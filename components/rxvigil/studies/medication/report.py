@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from rxvigil.intervals import Interval, bootstrap_intervals
 from rxvigil.studies.folds import Fold
 from rxvigil.studies.medication.notes import Note
 from rxvigil.studies.metrics import Counts, span_counts
 from rxvigil.studies.reports import Row, plot_bars, write_table
 from rxvigil.studies.runs import Result
-from rxvigil.studies.statistics import Interval, bootstrap_interval, chi_square, pairwise_proportions
+from rxvigil.studies.statistics import chi_square, pairwise_proportions
 
 Results = dict[str, dict[tuple[int, int], Result]]  # by method, then by fold and seed
 Tallies = dict[tuple[str, str, str], np.ndarray]  # by method, match and label: a row of `Counts` for each test group
@@ -34,7 +35,8 @@ def write_report(
     tallies = _tally(notes, folds, labels, results)
     counts = {key: _total(rows) for key, rows in tallies.items()}
     f1 = {
-        key: bootstrap_interval(rows, lambda rows: _total(rows).scores()["f1"], seed) for key, rows in tallies.items()
+        key: bootstrap_intervals(rows, lambda rows: _total(rows).scores()["f1"], seed)[0]
+        for key, rows in tallies.items()
     }
     scores = [
         dict(zip(("method", "match", "label"), key, strict=True)) | own._asdict() | own.scores() | {"f1": f1[key]}
