@@ -100,6 +100,14 @@ def _export(target: Target, omop: OmopOptions) -> Export:
     return export
 
 
+def most_notes(target: Target) -> int | None:
+    if target.format != "html":
+        return None
+    from rxvigil.exports.review.page import MOST_NOTES
+
+    return MOST_NOTES
+
+
 def check_inputs_are_kept(target: Target, inputs: Iterable[Path | None]) -> None:
     written = {path.resolve() for path in (target.path, target.file, *_table_paths(target).values()) if path}
     for path in inputs:
@@ -115,7 +123,8 @@ def prepare(target: Target, omop: OmopOptions, terms: Sequence[Path], tell: Call
     check_inputs_are_kept(target, [omop.vocabulary, omop.note_ids, *terms])
     write = _export(target, omop)
     rxnorm = {key: code for path in filter(is_release, terms) for key, code in ingredient_codes(path).items()}
-    reads_dates = target.format == "fhir" or "patients" in _table_paths(target) or target.format == "xlsx"
+    tables = [target.table or "patients"] if target.format == "xlsx" else list(_table_paths(target))
+    reads_dates = target.format == "fhir" or "patients" in tables
 
     def export(entries: Iterable[Entry]) -> None:
         entries = with_rxnorm(entries, rxnorm) if rxnorm else entries

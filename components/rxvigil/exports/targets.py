@@ -38,6 +38,11 @@ class Target(NamedTuple):
     table: str | None
 
     @property
+    def holds_records(self) -> bool:
+        """For `extract`, whose Parquet is whole records even in a folder."""
+        return self.format in ("jsonl", "parquet") and self.table is None
+
+    @property
     def file(self) -> Path | None:
         """Where a format of one file goes."""
         return self.path / FORMATS[self.format].name if self.path and self.is_folder else self.path
