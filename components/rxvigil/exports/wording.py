@@ -9,8 +9,8 @@ from rxvigil.record import Dosage, Dose, Dosing, Onset, Quantity, Strength
 TIME_UNITS = {"min": "minute", "h": "hour", "d": "day", "wk": "week", "mo": "month"}
 COUNTED = {
     "ampule", "application", "bottle", "capful", "capsule", "cycle", "dose", "drop", "grain", "inch", "injection",
-    "lozenge", "ounce", "pack", "patch", "piece", "puff", "pump", "sachet", "scoop", "spray", "suppository",
-    "tablespoon", "tablet", "teaspoon", "tube", "unit", "vial", *TIME_UNITS.values(),
+    "lozenge", "ounce", "pack", "patch", "piece", "puff", "pump", "sachet", "scoop", "spoon", "spray",
+    "suppository", "tablespoon", "tablet", "teaspoon", "tube", "unit", "vial", *TIME_UNITS.values(),
 }  # fmt: skip
 PLURALS = {"inch": "inches", "patch": "patches", "suppository": "suppositories"}
 NO_UNIT = "(no unit)"
