@@ -84,6 +84,7 @@ DOSING = {
     "Orfarin(5) 1x1 hs 6 วัน/สัปดาห์": "5 | 1 x6/1wk HS",
     "Orfarin(5) 1x1 hs ยกเว้นวันอาทิตย์ กิน 2 เม็ด": "5 | 1 x1/1d HS mon tue wed thu fri sat | 2 x1/1d HS sun | oral",
     "Orfarin(5) 2 เม็ด จ-ศ วันอื่น 1 เม็ด": "5 | 2 mon tue wed thu fri | 1 sat sun",
+    "Plasil 1 เม็ด เวลาคลื่นไส้ งดของมัน": "1 prn",
     "Xanax 1 เม็ด คืนที่นอนไม่หลับ": "1 prn",
     "Terramycin eo LE ก่อนนอน": "x1/1d HS | ophthalmic",
     "Flixotide (125) 2 puff x 2": "125 | 2 x2/1d",

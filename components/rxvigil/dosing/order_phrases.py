@@ -165,7 +165,7 @@ def _past_a_threshold(parts: Parts) -> Meaning:
 
 
 @rule("(upon|time_word|nth) (?=has? symptom) (?!CONDITION{1,12} (advice|pause|change to|usual_route change))")
-@rule("time_word (?=word|has)")
+@rule("time_word (?=word|has|symptom+ pause)")
 def _when_needed(parts: Parts) -> Meaning:
     """`เมื่อปวด`, but not `ถ้าปวดให้มาพบแพทย์`."""
     return "prn", None

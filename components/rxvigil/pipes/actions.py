@@ -14,12 +14,35 @@ from rxvigil.pipes.order_actions import OUTCOMES, OrderCues, Ordered
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.pipes.sentences import with_sentences
-from rxvigil.record import DRUG, empty_dosing
+from rxvigil.record import DRUG, FINDING, empty_dosing
 from rxvigil.thai import THAI_RUN
 
 REACH = 70
 OVERRULED = ("active", "past", None)  # a drug that is planned, avoided or an allergy keeps its action
 STATUS_AFTER = {"stop": "past", "hold": "past", "resume": "active"}
+WITHDRAWN = ("stop", "hold", "decrease")
+RELIEVED = re.compile(" ?(?:ก็|เริ่ม|ค่อยๆ)? ?(?:ลง|ลด(?:ลง|แล้ว|$)|น้อยลง|ดีขึ้น|ทุเลา|หาย(?!ใจ)|ยุบ)", re.MULTILINE)
+
+
+def _is_treated(finding: Span, drug: Span, text: str) -> bool:
+    """Whether a Thai finding is what the drug is taken for, or gets better while it is taken."""
+    reason = (drug._.dosing or {}).get("indication")
+    if reason and reason["start"] < finding.end_char and finding.start_char < reason["end"]:
+        return True
+    is_taken = drug._.action not in WITHDRAWN and drug._.status != "allergy"
+    return is_taken and bool(RELIEVED.match(text, finding.end_char))
+
+
+def _unlink_treated(doc: Doc, text: str) -> None:
+    """The reader sees Thai only as a few glosses, which may hide that a drug treats a finding."""
+    spans = {span.start: span for span in doc.ents}
+    thai = {at for at, span in spans.items() if span.label_ == FINDING and THAI_RUN.match(text, span.start_char)}
+    if thai and doc._.links:
+        doc._.links = [
+            [drug, finding, score]
+            for drug, finding, score in doc._.links
+            if not (finding in thai and drug in spans and _is_treated(spans[finding], spans[drug], text))
+        ]
 
 
 def _drop_reason(span: Span) -> None:
@@ -117,4 +140,6 @@ class ActionFinder(RulePipe):
         for span in spans:
             if span._.action == "decrease":
                 _drop_reason(span)
+        if 1 in in_order:
+            _unlink_treated(doc, text)
         return doc

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from rxvigil.pipes.doctext import sentence_bounds, words
+from rxvigil.pipes.doctext import note_text, sentence_bounds, words
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.record import DRUG, FINDING
@@ -15,6 +16,8 @@ from rxvigil.terminology import drugs
 from rxvigil.terminology.drugs import DrugLexicon, Term, builtin_drugs
 from rxvigil.terminology.names import builtin_findings, name_key, word_key
 from rxvigil.terminology.site_terms import read_terms
+from rxvigil.terminology.thai_findings import spelling, thai_findings
+from rxvigil.thai import THAI, THAI_RUN
 
 TERMS = "terms"
 # Names that are drugs only in a drug's context: potassium; ASA.
@@ -27,6 +30,14 @@ METALS = {"calcium", "magnesium", "potassium"}
 DOSED = re.compile(r"(?:\( )?\d[\d.]* (?:mc?g|ml|units?|u|tabs?)\b(?! /)", re.IGNORECASE)
 CYCLE_DAYS = re.compile(r"[Dd]\d[-–,][Dd]\d")  # `D1-D3` names no vitamin
 MOST_SUFFIXES = 3
+# In `ยาแก้ไอ`, a cough medicine, the symptom is part of a drug's name.
+REMEDY = re.compile("ยา(?:น้ำ|เม็ด|อม|ทา|พ่น|ฉีด)?(?:แก้|ลด|กัน|ระงับ|บรรเทา|ต้าน|ขับ)(?:อาการ)?$")
+REMEDY_REACH = 20
+# `ไอ` also spells the letter I, and begins many foreign words. It is a cough only before a break or one of these.
+NO_COUGH = re.compile(
+    rf"ไอ(?! ?(?:[^{THAI} ]|$)| [{THAI}]|มา|บ่อย|หนัก|เยอะ|เล็ก|น้อย|ตลอด|ไม่|และ|หรือ|กับ|ร่วม|จึง|เลย|แต่|แล้ว|หลัง|จาก|เพราะ"
+    "|เนื่อง|ตอน|เวลา|กลาง|ช่วง|ตั้งแต่|ดี|ลด|หาย|เพิ่ม|ขึ้น|อยู่|ให้|จน|ทุก|วัน|ที่|มี|เจ็บ|จาม|หอบ|เหนื่อย|น้ำมูก|เสมหะ|ไข้|ได้|ๆ)"
+)
 
 
 class NameMatcher:
@@ -56,9 +67,15 @@ class NameMatcher:
                 yield found
 
 
+@lru_cache(maxsize=20_000)
+def _letters(word: str) -> str:
+    """A key that matches however a Thai name was divided. Unlike a drug's, it keeps tones: `ไข่` is no fever."""
+    return " ".join(spelling(word)) if THAI_RUN.match(word) else "|"
+
+
 class TermFinder(RulePipe):
     def __init__(self) -> None:
-        self.set_rules({"drugs": builtin_drugs(), "findings": builtin_findings()})
+        self.set_rules({"drugs": builtin_drugs(), "findings": [*builtin_findings(), *thai_findings()]})
 
     def get_rules(self) -> dict[str, Any]:
         return {"drugs": [list(term) for term in self.lexicon.terms.values()], "findings": self._findings}
@@ -67,7 +84,8 @@ class TermFinder(RulePipe):
         self.lexicon = DrugLexicon(Term(*row) for row in rules["drugs"])
         self._findings = list(rules["findings"])
         self._match_drugs = NameMatcher(self.lexicon.terms)
-        keys = [name_key(name) for name in self._findings]
+        self._match_thai_findings = NameMatcher(map(_letters, filter(THAI_RUN.match, self._findings)))
+        keys = [name_key(name) for name in self._findings if not THAI_RUN.match(name)]
         plurals = [f"{key}s" for key in keys if len(key) > 2]
         singulars = [key.removesuffix("s") for key in keys if " " in key]  # a lone word may change its meaning
         self._match_findings = NameMatcher([*keys, *plurals, *singulars])
@@ -123,6 +141,16 @@ class TermFinder(RulePipe):
             found.append((start, longer, label))
         return found
 
+    def _thai_findings(self, doc: Doc, keys: Sequence[str], stops: set[int]) -> Iterator[tuple[int, int, str]]:
+        """`keys` has a bar for each token of a drug's name."""
+        text = note_text(doc)
+        letters = [key if key == "|" else _letters(word) for word, key in zip(words(doc), keys, strict=True)]
+        for start, end, key in self._match_thai_findings(letters, stops):
+            name, at = spelling(key), doc[start].idx
+            is_remedy = REMEDY.search(text, max(at - REMEDY_REACH, 0), at)
+            if thai_findings().get(name) != "" and not is_remedy and not (name == "ไอ" and NO_COUGH.match(text, at)):
+                yield start, end, FINDING
+
     def __call__(self, doc: Doc) -> Doc:
         tokens, stops = words(doc), set(sentence_bounds(doc))
         keys = list(map(word_key, tokens))
@@ -131,5 +159,7 @@ class TermFinder(RulePipe):
             if label == DRUG:  # `heparin-induced thrombocytopenia` is a drug and a finding
                 keys[start:end] = ["|"] * (end - start)
         found += [(start, end, FINDING) for start, end, _ in self._match_findings(keys, stops)]
+        if THAI_RUN.search(note_text(doc)):
+            found += self._thai_findings(doc, keys, stops)
         doc.spans[TERMS] = [Span(doc, start, end, label) for start, end, label in sorted(found)]
         return doc

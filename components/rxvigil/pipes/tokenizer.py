@@ -10,7 +10,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from rxvigil.terminology.drugs import thai_names
-from rxvigil.thai import FRACTION_SIGNS, RUN_TOGETHER, THAI, THAI_RUN, thai_words
+from rxvigil.terminology.thai_findings import words_and_findings
+from rxvigil.thai import FRACTION_SIGNS, RUN_TOGETHER, THAI, THAI_RUN
 
 # Only these headings are cut off a preceding word, so that tall-man names (predniSONE) stay whole.
 GLUED_HEADING = (
@@ -104,7 +105,9 @@ def _in_thai_words(found: list[tuple[str, str, str]]) -> Iterator[tuple[str, str
             yield word, space, gap
             continue
         pieces = thai_names().split(word)
-        *words, last = [w for i, piece in enumerate(pieces) if piece for w in ([piece] if i % 2 else thai_words(piece))]
+        *words, last = [
+            w for i, piece in enumerate(pieces) if piece for w in ([piece] if i % 2 else words_and_findings(piece))
+        ]
         yield from ((word, "", "") for word in words)
         yield last, space, ""
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rxvigil.pipes.wordings import Note, Place, Wordings
 from rxvigil.terminology.ctcae import Ctcae
+from rxvigil.terminology.thai_findings import in_english
 
 LONGEST_MENTION = 120
 LONGEST_ABBREVIATION = 3
@@ -25,7 +26,7 @@ class TermReader:
         before = self._words["begun_by"].search(text, max(free[0], start - LOOK_BACK), start)
         if before and (term := self.ctcae.term(text[before.start() : end], qualified=False)):
             return term
-        term = self.ctcae.term(text[start:end])
+        term = self.ctcae.term(in_english(text[start:end]))
         if not term and (rest := self._words["hyphenated"].match(text, end, free[1])):
             return self.ctcae.term(text[start : rest.end()], qualified=False)
         # Pain in a place that CTCAE has no term for is not the general term `pain`.

@@ -28,7 +28,8 @@ SIGNS = re.compile(
 NAMED = re.compile(r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})")
 # In a Thai order, a finding with none of these is what the drugs are for.
 BLAME = re.compile(
-    r"""เนื่อง|เพราะ|จาก|หลัง(?!อาหาร)|ทำให้|เกิด|มี|แล้ว|จึง|พ้|หยุด|งด|ลด|เปลี่ยน|ข้างเคียง|สงสัย|>|→
+    r"""เนื่อง|เพราะ|จาก|หลัง(?!อาหาร)|ทำให้|เกิด|(?<!เมื่อ)(?<!เวลา)(?<!หรือ)มี|แล้ว|จึง|พ้|หยุด|งด|ลด|เปลี่ยน|ข้างเคียง|สงสัย
+    | ตั้งแต่|ขณะ|สาเหตุ|สัมพันธ์|พึงประสงค์|ไม่ไหว|เลิก|>|→
     | \b(?:due|from|after|since|induc|caus|relat|develop|off|h[eo]ld|stop|d/c|discont|reduc|decreas|allerg|adr|side
     | toxic|intol|s/e|d/t|2/2|secondary|suspect|complic|with|gr(?:ade)?\b|g\d)""",
     re.VERBOSE | re.IGNORECASE,

@@ -163,6 +163,6 @@ def choose_mentions(doc: Doc, tags: Tags, lexer: Lexer | None = None) -> list[Sp
             take(start, end, label)
     for term in (term for term in terms if term.label_ == FINDING):
         belief = _belief(tags, term.start, term.end, FINDING)
-        if belief is None or belief > LISTED_FINDING:
+        if belief is None or belief > LISTED_FINDING or THAI_RUN.match(text, term.start_char):
             take(term.start, term.end, FINDING)
     return sorted(mentions, key=lambda span: span.start)

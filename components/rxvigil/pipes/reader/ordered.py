@@ -162,6 +162,7 @@ def ordered_drugs(doc: Doc, terms: Sequence[Span], lexer: Lexer) -> Iterator[tup
         if not in_order[first]:
             continue
         own = terms[bisect_left(firsts, first) : bisect_left(firsts, last)]
+        own = [term for term in own if term.label_ != FINDING or not THAI_RUN.match(text, term.start_char)]
         judged = {at for term in own for at in (term.start_char, term.end_char)}
         names = list(_listed(text, [term for term in own if term.label_ != FINDING], lexer, offsets[last]))
         edges = [offsets[first], *(edge for name in names for edge in name), offsets[last]]

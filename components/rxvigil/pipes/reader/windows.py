@@ -12,11 +12,13 @@ from rxvigil.neural.pieces import LINE_BREAK, WordPieces
 from rxvigil.pipes.doctext import note_text, sentence_bounds, words
 from rxvigil.pipes.rule_pipe import builtin_rules
 from rxvigil.pipes.terms import TERMS
-from rxvigil.record import DRUG
+from rxvigil.record import DRUG, FINDING
+from rxvigil.terminology.thai_findings import in_english
 from rxvigil.thai import THAI_RUN
 
 HEADING_PIECES = 10
 LONGEST_LINK = 70  # tokens between a drug and a finding
+LEADS_TO_CAUSE = ("ยา", "การ", "ที่", "ได้", "ใช้", "ฉีด", "พ่น", "ทา", "ผล", "ฤทธิ์", "ตัว", "ขนาด", "นั้น", "อาการ", "เดิม")
 
 Range = tuple[int, int]
 
@@ -64,8 +66,13 @@ def _in_english(doc: Doc) -> Sequence[str]:
         return tokens
     shown = [_glosses().get(word, " ") if THAI_RUN.match(word) else word for word in tokens]
     for term in doc.spans.get(TERMS, []):
-        if term.label_ == DRUG and THAI_RUN.match(tokens[term.start]):
-            shown[term.start] = "medication"
+        if term.label_ in (DRUG, FINDING) and THAI_RUN.match(tokens[term.start]):
+            name = in_english(term.text) if term.label_ == FINDING else "medication"
+            shown[term.start : term.end] = [name if name.isascii() else "symptoms", *" " * (len(term) - 1)]
+    # A cause that has no gloss must not vanish, or the next drug would seem to be the cause.
+    for i in (i for i, gloss in enumerate(shown[:-1], 1) if gloss == "from"):
+        if shown[i] == " " and THAI_RUN.match(tokens[i]) and not tokens[i].startswith(LEADS_TO_CAUSE):
+            shown[i] = "illness ,"
     return shown
 
 
