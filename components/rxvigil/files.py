@@ -4,6 +4,7 @@ import codecs
 import errno
 import gzip
 import io
+import json
 import os
 import re
 import sys
@@ -91,6 +92,11 @@ def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
         raise RxvigilError(f"{path}: {error.strerror}.") from None
 
 
+def json_line(value: object) -> bytes:
+    """UTF-8. Half a character, as in a file name of another encoding, is left as JSON's escape for it."""
+    return json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace") + b"\n"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` once the block succeeds, so a failed run loses nothing."""
@@ -109,7 +115,7 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())  # or a power cut could leave the new name on an empty file
         scratch.replace(path)
     except OSError as error:
-        if error.errno in DISK_FULL:
+        if error.errno and (error.errno in DISK_FULL or error.filename == str(scratch)):
             raise RxvigilError(f"{path}: could not be written: {os.strerror(error.errno)}.") from None
         raise
     finally:

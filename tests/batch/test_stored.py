@@ -55,6 +55,7 @@ def test_fields_that_an_older_record_lacks_are_filled(tmp_path, nlp):
         ('{"id": 1, "text": "Secret"}', "not a record"),
         ('{"id": 1, "medications": [{"text": "Secret', "not JSON"),
         (json.dumps(OLDER | {"findings": [{"text": "Secret", "start": "0"}]}), '"findings.start" is missing or of'),
+        (json.dumps(OLDER | {"categories": {"valvular": float("nan")}}), '"categories" is missing or of'),
         (json.dumps(OLDER | {"findings": []}), "an adverse event names"),
         (json.dumps(OLDER | {"versions": {"record": 99, "pipeline": "x"}}), "a later release"),
     ],

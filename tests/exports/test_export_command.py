@@ -1,14 +1,19 @@
+import io
 import json
+import sys
 import tracemalloc
 from pathlib import Path
 
+import openpyxl
+import pyarrow.parquet as pq
 import pytest
 
+from rxvigil import RxvigilError
 from rxvigil.batch.layout import Layout
 from rxvigil.batch.notes import Note
 from rxvigil.cli.output_options import Format
 from rxvigil.exports.pairing import paired
-from rxvigil.exports.targets import FORMATS
+from rxvigil.exports.targets import FORMATS, choose_target
 
 WITH_NOTES = ("--format", "csv", "--notes", "notes.jsonl")
 
@@ -29,8 +34,8 @@ def test_the_option_offers_every_format():
         ("--format fhir -o out.CSV", "does not write .csv"),
         ("--format csv -o out.csv.gz", "does not write .gz"),
         ("--format fhir --table events", "--table goes with"),
-        ("--format csv --number-notes", "--number-notes goes with --format omop"),
-        ("--format xlsx", "needs a file"),
+        ("--format csv --first-id 5", "--first-id goes with --format omop"),
+        ("--format brat --notes notes.jsonl", "needs a file"),
         ("--format brat -o out", "--notes"),
         ("-o out.html", "--notes"),
         ("--format csv --patient-column hn", "--notes"),
@@ -102,6 +107,24 @@ def test_records_pass_through_parquet_and_standard_input(entry, store, export, c
     lines = command("export", "all.parquet", "--format", "jsonl").stdout
     assert json.loads(lines) == made.record
     assert command("export", "-", "--format", "fhir", stdin=lines).stdout == export("--format", "fhir").stdout
+
+
+def test_binary_formats_go_to_a_pipe_but_not_to_a_terminal(entry, store, export, monkeypatch):
+    store(entry("drug", ["drug"], id="n1"))
+    assert pq.read_table(io.BytesIO(export("--format", "parquet").stdout_bytes))["id"].to_pylist() == ["n1"]
+    assert openpyxl.load_workbook(io.BytesIO(export("--format", "xlsx").stdout_bytes)).active["A2"].value == "n1"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    with pytest.raises(RxvigilError, match="Give -o"):
+        choose_target(None, "parquet", None)
+
+
+@pytest.mark.parametrize("format_", FORMATS)
+def test_a_file_name_in_another_encoding_is_an_id_in_every_format(entry, store, export, format_):
+    store(entry("drug", ["drug"], id="caf\udce9"))
+    Path("notes").mkdir()
+    Path("notes/caf\udce9.txt").write_text("drug")
+    output = "out.parquet" if format_ == "parquet" else "out/"
+    assert export("--format", format_, "--notes", "notes", "-o", output).exit_code == 0
 
 
 def test_the_extension_picks_the_review_page(entry, store, export):

@@ -4,10 +4,12 @@ import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import unquote
 
 import psycopg
 import pytest
 
+from rxvigil.exports.omop.note_ids import own_or_spare_ids
 from rxvigil.exports.omop.note_nlp import write_note_nlp
 
 CONCEPTS = """\
@@ -55,8 +57,8 @@ def database(standards):
 
 @pytest.fixture
 def load(database):
-    def copy(entries, **options):
-        write_note_nlp(entries, stream := io.BytesIO(), **options)
+    def copy(entries, first_id=1):
+        write_note_nlp(entries, stream := io.BytesIO(), own_or_spare_ids(first_id, print), first_id=first_id)
         with database.cursor().copy("COPY note_nlp FROM STDIN (FORMAT csv, HEADER)") as target:
             target.write(stream.getvalue())
         cursor = database.execute("SELECT * FROM note_nlp ORDER BY 1")
@@ -101,15 +103,33 @@ def test_only_what_the_patient_has_or_had_exists(entry, store, export, csv_rows)
     assert modifiers(rows[-1]).items() >= {"grade": "2", "caused_by": "past", "cause_offset": "7"}.items()
 
 
-@pytest.mark.parametrize("id_", ["ward/7", 2**31, "1.5", None])
-def test_an_id_that_is_no_integer_is_refused_with_the_ways_out(entry, store, export, id_):
-    store(entry("drug", ["drug"], id=id_))
+def test_ids_that_are_no_integers_load_apart_from_real_notes_and_can_be_read_back(entry, load):
+    ids = ["n1", "ward/ยา 7", 2**31, "1.5", " a, b=%2C  c\n", "n1"]
+    empty = [entry("Well.", id=f"empty{n}") for n in range(9)]
+    load([*empty, *(entry("drug", ["drug"], id=id_) for id_ in [*ids, 1, "007"])])
+    *others, plain, padded, later = load([entry("drug", ["drug"], id="n2")], first_id=9)
+    assert [unquote(modifiers(row)["note_source_value"]) for row in others] == list(map(str, ids))
+    assert [row["note_id"] - 2_000_000_000 for row in [*others, later]] == [1, 2, 3, 4, 5, 6, 9]
+    assert (plain["note_id"], "note_source_value" in modifiers(plain)) == (1, False)
+    assert (padded["note_id"], modifiers(padded)["note_source_value"]) == (7, "007")
+
+
+@pytest.mark.parametrize(
+    ("ids", "status", "notices"),
+    [(["a", "b"], 0, 1), ([2_000_000_001, 5], 0, 0), (["a", 2_000_000_001], 2, 1), ([2_000_000_002, "a", "b"], 2, 1)],
+)
+def test_numbering_is_told_once_and_never_takes_a_notes_own_id(entry, store, export, ids, status, notices):
+    store(*(entry("drug", ["drug"], id=id_) for id_ in ids))
     result = export("--format", "omop")
-    assert (result.exit_code, result.stdout) == (2, "")
-    assert all(option in result.stderr for option in ("--id-column", "--note-ids", "--number-notes"))
+    assert (result.exit_code, result.stderr.count("are numbered from")) == (status, notices)
 
 
-def test_other_ids_are_looked_up_or_numbered(entry, store, export, csv_rows):
+def test_a_snippet_keeps_its_opening_sign_and_is_no_formula(entry, store, export, csv_rows):
+    store(entry("- nausea", findings=["nausea"]))
+    assert csv_rows(export("--format", "omop", "--notes", "notes.jsonl").stdout_bytes)[0]["snippet"] == " - nausea"
+
+
+def test_other_ids_are_looked_up(entry, store, export, csv_rows):
     def ids(*options):
         rows = csv_rows(export("--format", "omop", *options).stdout_bytes)
         return [(row["note_nlp_id"], row["note_id"], modifiers(row)["note_source_value"]) for row in rows]
@@ -117,8 +137,8 @@ def test_other_ids_are_looked_up_or_numbered(entry, store, export, csv_rows):
     store(entry("drug", ["drug"], id="a"), entry("drug", ["drug"], id="007"))
     Path("note.csv").write_text("NOTE_ID;person_id;Note Source Value\n52;1;007\n51.0;1;a\n")
     assert ids("--note-ids", "note.csv") == [("1", "51", "a"), ("2", "52", "007")]
-    assert ids("--number-notes", "--first-id", 10) == [("10", "10", "a"), ("11", "11", "007")]
-    assert "limit" in export("--format", "omop", "--number-notes", "--first-id", 2**31 - 1).stderr
+    assert "no room" in export("--format", "omop", "--first-id", 2**31 - 1).stderr
+    assert "limit" in export("--format", "omop", "--note-ids", "note.csv", "--first-id", 2**31 - 1).stderr
     for rows, fault in [("51,a", "no row has"), ("51,a\n52,a", "more than one row"), ("x,a", "line 2: note_id")]:
         Path("note.csv").write_text(f"note_id,note_source_value\n{rows}\n")
         assert fault in export("--format", "omop", "--note-ids", "note.csv").stderr

@@ -10,6 +10,7 @@ from rxvigil.batch.notes import Failure, Note
 from rxvigil.batch.settings import Settings, open_pipeline
 from rxvigil.batch.workers import WorkerDiedError, map_in_workers
 from rxvigil.errors import RxvigilError
+from rxvigil.files import json_line
 from rxvigil.record import Record
 
 CHUNK_CHARACTERS = 20_000
@@ -33,8 +34,7 @@ class Result(NamedTuple):
 def _line(settings: Settings, note: Note) -> bytes | Failure:
     nlp = open_pipeline(settings)
     try:
-        record = {**note.fields, **nlp(note.text)._.record, "id": note.fields["id"]}
-        return json.dumps(record, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace") + b"\n"
+        return json_line({**note.fields, **nlp(note.text)._.record, "id": note.fields["id"]})
     except Exception as error:  # its message could quote the note
         message = f"{note.place}: the pipeline failed on this note with {type(error).__name__}."
         return Failure(message, note.fields["id"])

@@ -1,5 +1,6 @@
 """The types in `record.py`, as an Arrow schema and as the shape to which stored records are brought."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from types import NoneType, UnionType
@@ -103,7 +104,7 @@ def _scalar_shaper(kinds: tuple[type, ...], is_fraction: bool) -> Callable[[Any]
     def shape(value: Any) -> Any:
         if isinstance(value, float) and not is_fraction and value.is_integer():
             value = int(value)
-        if isinstance(value, allowed):
+        if isinstance(value, allowed) and (not isinstance(value, float) or math.isfinite(value)):
             return value
         if value is None and bool in kinds:
             return False

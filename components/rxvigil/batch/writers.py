@@ -38,7 +38,11 @@ def _batches(results: Iterable[Result]) -> Iterator["pa.RecordBatch"]:
     size = 0
     for line, _ in results:
         row = json.loads(line)
-        carried = {field: str(row[field]) for field in CARRIED_FIELDS if row.get(field) is not None}
+        carried = {
+            field: str(row[field]).encode(errors="backslashreplace")
+            for field in CARRIED_FIELDS
+            if row.get(field) is not None
+        }
         if LONG_INTEGER.search(line):  # Arrow refuses to round one into a column of floats
             row = json.loads(line, parse_int=lambda digits: int(digits) if len(digits) < 16 else float(digits))
         rows.append(row | carried)

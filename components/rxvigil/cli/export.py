@@ -7,7 +7,7 @@ import typer
 
 from rxvigil.cli.exits import reporting_errors, say, tidying_up_when_terminated
 from rxvigil.cli.note_options import DateColumn, DateOrder, Encoding, IdColumn, PatientColumn, TextColumn
-from rxvigil.cli.output_options import FirstId, NoteIds, NumberNotes, OutputFormat, OutputTable, Vocabulary
+from rxvigil.cli.output_options import FirstId, NoteIds, OutputFormat, OutputTable, Vocabulary
 
 RECORDS = "What `rxvigil extract` wrote: JSON Lines, Parquet, a folder of shards, or - for standard input."
 NOTES = "The notes that were extracted, for evidence sentences; html and brat need them. Repeatable."
@@ -30,7 +30,6 @@ def export(
     date_order: DateOrder = None,
     vocabulary: Vocabulary = None,
     note_ids: NoteIds = None,
-    number_notes: NumberNotes = False,
     first_id: FirstId = None,
 ) -> None:
     """Write stored records as tables, FHIR, OMOP, a review page or brat, without running the pipeline."""
@@ -40,6 +39,6 @@ def export(
     from rxvigil.exports.targets import choose_target
 
     layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
-    omop = OmopOptions(vocabulary, note_ids, number_notes, first_id)
+    omop = OmopOptions(vocabulary, note_ids, first_id)
     with reporting_errors(), tidying_up_when_terminated():
         export_records(records, notes or [], layout, choose_target(output, output_format, table), omop, terms, say)

@@ -7,7 +7,7 @@ import typer
 
 from rxvigil.cli.exits import SOME_NOTES_FAILED, reporting_errors, say, tidying_up_when_terminated
 from rxvigil.cli.note_options import DateColumn, DateOrder, Encoding, IdColumn, PatientColumn, TextColumn
-from rxvigil.cli.output_options import FirstId, NoteIds, NumberNotes, OutputFormat, OutputTable, Vocabulary
+from rxvigil.cli.output_options import FirstId, NoteIds, OutputFormat, OutputTable, Vocabulary
 
 INPUTS = ".txt, .jsonl, .csv, .tsv or .parquet files, folders, or - for standard input."
 OUTPUT = "A file, or DIR/ for every table or for resumable shards of records. Default: standard output."
@@ -40,7 +40,6 @@ def extract(
     date_order: DateOrder = None,
     vocabulary: Vocabulary = None,
     note_ids: NoteIds = None,
-    number_notes: NumberNotes = False,
     first_id: FirstId = None,
 ) -> None:
     """Write each note's record, by default as JSON Lines. Exits with 1 if some notes could not be read."""
@@ -54,7 +53,7 @@ def extract(
 
     settings = Settings(model, tuple(terms or ()), tuple(codes or ()), tuple(categories or ()))
     layout = Layout(id_column, text_column, patient_column, date_column, encoding, date_order)
-    omop = formats.OmopOptions(vocabulary, note_ids, number_notes, first_id)
+    omop = formats.OmopOptions(vocabulary, note_ids, first_id)
     with reporting_errors(), tidying_up_when_terminated():
         target = choose_target(output, output_format, table, default="jsonl")
         formats.check_options(target, omop)

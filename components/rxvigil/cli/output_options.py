@@ -51,10 +51,6 @@ NoteIds = Annotated[
         rich_help_panel=OMOP,
     ),
 ]
-NumberNotes = Annotated[
-    bool,
-    typer.Option("--number-notes", help="Number the notes in order instead of using their ids.", rich_help_panel=OMOP),
-]
 FirstId = Annotated[
-    int | None, typer.Option("--first-id", min=1, help="Where the numbering starts. Default: 1.", rich_help_panel=OMOP)
+    int | None, typer.Option("--first-id", min=1, help="The first note_nlp_id. Default: 1.", rich_help_panel=OMOP)
 ]

@@ -1,9 +1,7 @@
 """The writer of each format, imported only when it is asked for."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -11,15 +9,15 @@ from rxvigil.errors import RxvigilError
 from rxvigil.exports.entries import Entry, Writer
 from rxvigil.exports.note_dates import telling_unreadable
 from rxvigil.exports.targets import FORMATS, Target
-from rxvigil.files import writing
+from rxvigil.files import json_line, writing
 
 Export = Callable[[Iterable[Entry]], None]
+Tell = Callable[[str], object]
 
 
 class OmopOptions(NamedTuple):
     vocabulary: Path | None = None
     note_ids: Path | None = None
-    number_notes: bool = False
     first_id: int | None = None
 
 
@@ -27,29 +25,24 @@ def _write_records(format_: str, entries: Iterable[Entry], stream: IO[bytes]) ->
     from rxvigil.batch.extract import Result
     from rxvigil.batch.writers import WRITERS
 
-    lines = (json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n" for record, _ in entries)
-    WRITERS[format_]((Result(line, "") for line in lines), stream)
+    WRITERS[format_]((Result(json_line(record), "") for record, _ in entries), stream)
 
 
-def _omop_writer(options: OmopOptions) -> Writer:
-    from rxvigil.exports.omop.note_ids import NoteIds, listed_ids, own_id
+def _omop_writer(options: OmopOptions, tell: Tell) -> Writer:
+    from rxvigil.exports.omop.note_ids import listed_ids, own_or_spare_ids
     from rxvigil.exports.omop.note_nlp import write_note_nlp
     from rxvigil.exports.omop.vocabulary import Vocabulary
 
-    if options.note_ids and options.number_notes:
-        raise RxvigilError("give --note-ids or --number-notes, not both.")
     first_id = options.first_id or 1
-    numbers = count(first_id)
-    note_ids: NoteIds = (lambda _: next(numbers)) if options.number_notes else own_id
     return partial(
         write_note_nlp,
-        note_ids=listed_ids(options.note_ids) if options.note_ids else note_ids,
+        note_ids=listed_ids(options.note_ids) if options.note_ids else own_or_spare_ids(first_id, tell),
         vocabulary=Vocabulary(options.vocabulary) if options.vocabulary else None,
         first_id=first_id,
     )
 
 
-def _writer(target: Target, omop: OmopOptions) -> Writer:
+def _writer(target: Target, omop: OmopOptions, tell: Tell) -> Writer:
     """Of a format that is one file."""
     match target.format:
         case "xlsx":
@@ -61,7 +54,7 @@ def _writer(target: Target, omop: OmopOptions) -> Writer:
 
             return write_bundles
         case "omop":
-            return _omop_writer(omop)
+            return _omop_writer(omop, tell)
         case "html":
             from rxvigil.exports.review import write_page
 
@@ -81,7 +74,7 @@ def _table_paths(target: Target) -> dict[str, Path | None]:
     return {target.table or "medications": target.path} if target.table or target.format == "csv" else {}
 
 
-def _export(target: Target, omop: OmopOptions) -> Export:
+def _export(target: Target, omop: OmopOptions, tell: Tell) -> Export:
     if target.format == "brat" and target.path:
         from rxvigil.exports.brat import check_folder, write_folder
 
@@ -91,7 +84,7 @@ def _export(target: Target, omop: OmopOptions) -> Export:
         from rxvigil.exports.tables import write_tables
 
         return partial(write_tables, kind=target.format, paths=paths)
-    writer = _writer(target, omop)
+    writer = _writer(target, omop, tell)
 
     def export(entries: Iterable[Entry]) -> None:
         with writing(target.file) as stream:
@@ -115,13 +108,13 @@ def check_inputs_are_kept(target: Target, inputs: Iterable[Path | None]) -> None
             raise RxvigilError(f"{path}: the output would overwrite an input. Name another with -o.")
 
 
-def prepare(target: Target, omop: OmopOptions, terms: Sequence[Path], tell: Callable[[str], object]) -> Export:
+def prepare(target: Target, omop: OmopOptions, terms: Sequence[Path], tell: Tell) -> Export:
     """Read the tables that the options name, so that a fault in one shows before the first note is read."""
     from rxvigil.exports.rxnorm import with_rxnorm
     from rxvigil.terminology.site_terms import ingredient_codes, is_release
 
     check_inputs_are_kept(target, [omop.vocabulary, omop.note_ids, *terms])
-    write = _export(target, omop)
+    write = _export(target, omop, tell)
     rxnorm = {key: code for path in filter(is_release, terms) for key, code in ingredient_codes(path).items()}
     tables = [target.table or "patients"] if target.format == "xlsx" else list(_table_paths(target))
     reads_dates = target.format == "fhir" or "patients" in tables

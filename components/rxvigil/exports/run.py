@@ -35,8 +35,7 @@ def export_records(
         raise RxvigilError(f"--{named[0]}-column names a column of the notes. Give them with --notes.")
     if release and not is_release(release):
         raise RxvigilError(f"{release}: not the folder of an RxNorm release. Drug names go to `rxvigil extract`.")
-    # Records may have been written into the folder of their notes.
-    sources = find_sources(notes, layout, records if any(map(Path.is_dir, notes)) else None, tell)
+    sources = find_sources(notes, layout, tell=tell)
     check_inputs_are_kept(target, [records, *notes, *(source.path for source in sources)])
     export = prepare(target, omop, [release] if release else [], tell)
     entries: Iterable[Entry] = (Entry(record, None) for record in read_records(records))

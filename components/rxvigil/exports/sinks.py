@@ -5,6 +5,8 @@ import re
 from codecs import BOM_UTF8, getwriter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
+from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -69,11 +71,17 @@ def parquet_sink(stream: IO[bytes], columns: Columns) -> Iterator[Put]:
 @contextmanager
 def workbook(stream: IO[bytes]) -> Iterator[Any]:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     with TemporaryDirectory(prefix="rxvigil-") as folder:  # rows wait here, and go with it if the run fails
-        book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        book = Workbook(path := Path(folder, "book"), {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         yield book
-        book.close()
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
+        with path.open("rb") as written:
+            copyfileobj(written, stream)
 
 
 @contextmanager

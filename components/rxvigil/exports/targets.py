@@ -1,6 +1,7 @@
 """What to write and where: a command's output options, checked against each other before any work starts."""
 
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,19 +15,19 @@ class Kind(NamedTuple):
     suffixes: tuple[str, ...]
     name: str  # of its file, where `-o` is a folder
     needs_notes: bool = False
-    needs_path: bool = False
+    is_binary: bool = False
 
 
 # A suffix implies the first format that has it.
 FORMATS = {
     "jsonl": Kind(JSON, "records.jsonl"),
     "csv": Kind((".csv",), "medications.csv"),
-    "xlsx": Kind((".xlsx",), "tables.xlsx", needs_path=True),
-    "parquet": Kind((".parquet",), "records.parquet", needs_path=True),
+    "xlsx": Kind((".xlsx",), "tables.xlsx", is_binary=True),
+    "parquet": Kind((".parquet",), "records.parquet", is_binary=True),
     "fhir": Kind(JSON, "bundles.ndjson"),
     "omop": Kind((".csv",), "note_nlp.csv"),
     "html": Kind((".html", ".htm"), "review.html", needs_notes=True),
-    "brat": Kind((), "brat/", needs_notes=True, needs_path=True),
+    "brat": Kind((), "brat/", needs_notes=True),
 }
 TABULAR = ("csv", "xlsx", "parquet")
 
@@ -63,6 +64,6 @@ def choose_target(output: str | None, format_: str | None, table: str | None, de
         raise RxvigilError(f"{path}: --format {chosen} does not write {suffix}. Name it like {kind.name}{advice}.")
     if table and chosen not in TABULAR:
         raise RxvigilError(f"--table goes with --format {', '.join(TABULAR)}, not {chosen}.")
-    if kind.needs_path and path is None:
+    if path is None and (chosen == "brat" or (kind.is_binary and sys.stdout.isatty())):
         raise RxvigilError(f"--format {chosen} needs a file or a folder. Give -o, such as -o {kind.name}.")
     return Target(str(chosen), path, is_folder, table and str(table))

@@ -10,6 +10,7 @@ from rxvigil.exports.entries import Entry, id_text
 from rxvigil.exports.fhir.datatypes import Element, date_time, pruned
 from rxvigil.exports.fhir.resources import adverse_event, allergy_intolerance, medication_statement
 from rxvigil.exports.patient_facts import PatientEvent, patient_events, patient_of, reasons, was_taken
+from rxvigil.files import json_line
 from rxvigil.record import Excerpt, Record
 
 NAMESPACE = UUID("5f1d7c0e-8a43-4b6f-9d52-3c7e21a9b4e8")  # changing it would change every id
@@ -96,4 +97,4 @@ def to_bundle(record: Record) -> Element:
 
 def write_bundles(entries: Iterable[Entry], stream: IO[bytes]) -> None:
     for record, _ in entries:
-        stream.write(json.dumps(to_bundle(record), ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+        stream.write(json_line(to_bundle(record)))

@@ -10,8 +10,10 @@ from rxvigil.exports.entries import id_text
 from rxvigil.tables import Column, read_table
 
 LARGEST_ID = 2**31 - 1
+SPARE_IDS = 2_000_000_000  # above the ids of real notes, as OMOP keeps a site's own concepts above the standard ones
 WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,32})(?:\.0+)?")  # a data frame writes 7.0 in a column with gaps
 COLUMNS = (Column("note_id"), Column("note_source_value", aliases=("id",)))
+ADVICE = "For the ids of your NOTE table, give --note-ids, or extract with --id-column."
 
 NoteIds = Callable[[object], int]
 
@@ -21,13 +23,26 @@ def integer(value: object) -> int | None:
     return int(found[1]) if found and abs(int(found[1])) <= LARGEST_ID else None
 
 
-def own_id(id_: object) -> int:
-    if (number := integer(id_)) is None:
-        raise RxvigilError(
-            f"note {json.dumps(id_, ensure_ascii=False)}: OMOP's note_id is a whole number up to {LARGEST_ID:,}, and"
-            " this id is not. Name the column that holds it with --id-column when you extract; or give --note-ids with"
-            " a table of note_id and note_source_value; or, if the notes are not in NOTE yet, give --number-notes."
-        )
+def own_or_spare_ids(first_id: int, tell: Callable[[str], object]) -> NoteIds:
+    """A note keeps an id that is an integer. Any other is numbered where its rows join to nobody else's note."""
+    first = spare = SPARE_IDS + first_id
+    taken = LARGEST_ID + 1  # the lowest of the spare ids that a note has as its own
+
+    def number(id_: object) -> int:
+        nonlocal spare, taken
+        if (given := integer(id_)) is None:
+            given, spare = spare, spare + 1
+        elif given >= first:
+            taken = min(taken, given)
+        if spare > max(first, taken):
+            raise RxvigilError(f"note_id has no room for the notes whose ids are not integers. {ADVICE}")
+        if given == first < spare:
+            tell(
+                f"notes whose ids are not 32-bit integers are numbered from {first}, and term_modifiers holds each"
+                f" one's own id as note_source_value. {ADVICE}"
+            )
+        return given
+
     return number
 
 

@@ -6,17 +6,19 @@ from codecs import getwriter
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from itertools import chain, count, islice
+from itertools import count
 from typing import IO, NamedTuple
+from urllib.parse import quote
 
 from rxvigil.errors import RxvigilError
 from rxvigil.exports.entries import Entry, id_text
 from rxvigil.exports.evidence import GAP, Mention, evidence
-from rxvigil.exports.omop.note_ids import LARGEST_ID, NoteIds, own_id
+from rxvigil.exports.omop.note_ids import LARGEST_ID, NoteIds
 from rxvigil.exports.omop.vocabulary import Concepts, Vocabulary
 from rxvigil.exports.patient_facts import PatientEvent, drug_names, patient_events, was_had, was_taken
 from rxvigil.exports.wording import dosing_text
 from rxvigil.record import Finding, Medication, Record
+from rxvigil.spreadsheets import as_text
 
 COLUMNS = (
     "note_nlp_id", "note_id", "section_concept_id", "snippet", "offset", "lexical_variant", "note_nlp_concept_id",
@@ -25,6 +27,7 @@ COLUMNS = (
 )  # fmt: skip
 LONGEST_TEXT, LONGEST_MODIFIERS = 250, 2000
 SEPARATORS = re.compile(r"\s*[,=][\s,=]*")
+UNFIT_IN_ID = re.compile(r"[,=%]|[^\S ]|(?<!\S) | $")  # what a modifier would not hold as it is
 
 Modifiers = Mapping[str, object]
 
@@ -96,27 +99,35 @@ def _terms(record: Record, vocabulary: Vocabulary | None) -> list[Term]:
 def _snippet(text: str, mention: Mention) -> str:
     room = LONGEST_TEXT - len(mention["text"]) - 2 * len(f"{GAP} ")
     sentence = evidence(text, mention)
-    if len(sentence) > LONGEST_TEXT:
+    if len(sentence) >= LONGEST_TEXT:
         sentence = evidence(text, mention, reach=max(room // 2, 0))
-    return sentence.lstrip("=+-@ ")[:LONGEST_TEXT]  # a spreadsheet would take a bullet for a formula
+    # A spreadsheet would take a bullet for a formula, but the sign may be part of what the note says: `- nausea`.
+    return (sentence if as_text(sentence) == sentence else f" {sentence}")[:LONGEST_TEXT]
+
+
+def _source(id_: object, note_id: int) -> Modifiers:
+    """The note's own id, where `note_id` does not spell it."""
+    own = id_text(id_) or ""
+    return {} if own == str(note_id) else {"note_source_value": UNFIT_IN_ID.sub(lambda found: quote(found[0]), own)}
 
 
 def write_note_nlp(
     entries: Iterable[Entry],
     stream: IO[bytes],
+    note_ids: NoteIds,
     vocabulary: Vocabulary | None = None,
-    note_ids: NoteIds = own_id,
     first_id: int = 1,
 ) -> None:
     writer = csv.DictWriter(getwriter("utf-8")(stream, "backslashreplace"), COLUMNS)
     ids, today = count(first_id), date.today()
-    numbered = ((note_ids(entry.record["id"]), entry) for entry in entries)
-    first = list(islice(numbered, 1))  # so that ids of the wrong kind leave no output
     writer.writeheader()
-    for note_id, (record, text) in chain(first, numbered):
-        source = {} if note_ids is own_id else {"note_source_value": id_text(record["id"])}
-        for mention, concepts, exists, is_past, modifiers in _terms(record, vocabulary):
-            if max(id_ := next(ids), note_id) > LARGEST_ID:
+    for record, text in entries:
+        if not (terms := _terms(record, vocabulary)):
+            continue  # with no number spent, so that a later export's --first-id is past every note's too
+        note_id = note_ids(record["id"])
+        source = _source(record["id"], note_id)
+        for mention, concepts, exists, is_past, modifiers in terms:
+            if (id_ := next(ids)) > LARGEST_ID:
                 raise RxvigilError(f"the ids have passed OMOP's limit of {LARGEST_ID:,}. Give a lower --first-id.")
             writer.writerow(
                 {
@@ -131,6 +142,6 @@ def write_note_nlp(
                     "nlp_date": today,
                     "term_exists": "Y" if exists else "N",
                     "term_temporal": "past" if is_past else "present",
-                    "term_modifiers": _modifiers({**modifiers, **source}),
+                    "term_modifiers": _modifiers({**source, **modifiers}),
                 }
             )
