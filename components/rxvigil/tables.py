@@ -172,18 +172,19 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 
 
 def find_header(head: Sequence[str], columns: tuple[Column, ...]) -> tuple[int, str, int]:
-    """The index of the line that names most of the columns, its separator, and how many it names."""
-    best, found = (0, 0, 0), (0, ",", 0)
+    """The index of the line that names the required columns and most others, its separator, and how many it names."""
+    required = {column.name for column in columns if column.required}
+    best, found = (0, 0, 0, 0), (0, ",", 0)
     for at in range(len(head)):
         for separator in (NO_SEPARATOR, *SEPARATORS):
             try:
                 cells = next(csv.reader(head[at:], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 continue
-            named = len(_matches(tuple(cell[:200] for cell in cells[:5000]), columns))
-            if (score := (named, -at, len(cells))) > best and named:
-                best, found = score, (at, separator, named)
-        if found[2] > 1:
+            named = _matches(tuple(cell[:200] for cell in cells[:5000]), columns).keys()
+            if named and (score := (len(required & named), len(named), -at, len(cells))) > best:
+                best, found = score, (at, separator, len(named))
+        if best[0] == len(required) and found[2] > 1:
             break
     return found
 

@@ -115,6 +115,31 @@ def test_the_output_may_lie_among_the_notes_but_never_replaces_one(tmp_path, run
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 1
 
 
+def test_earlier_results_among_the_notes_are_not_notes(tmp_path, run):
+    (tmp_path / "notes.csv").write_text(f"id,text\na,{NOTE}\n")
+    (tmp_path / "redirected.csv").touch()
+    assert run(tmp_path, "-o", tmp_path / "records.jsonl")[0] == 0
+    record = json.loads((tmp_path / "records.jsonl").read_text())
+    (tmp_path / "with_text.jsonl").write_text(json.dumps(record | {"id": "b", "text": NOTE}))
+    assert [record["id"] for record in run(tmp_path)[1]] == ["a", "b"]
+
+
+def test_a_run_in_which_every_note_fails_keeps_the_earlier_results(tmp_path, run):
+    out, note = tmp_path / "out.jsonl", json.dumps({"body": NOTE})
+    assert run("-", "-o", out, stdin=note)[0] == 1
+    assert run("-", "-o", out, "--text-column", "body", stdin=note)[0] == 0
+    status, _, errors = run("-", "-o", out, stdin=note)
+    assert (status, "every note failed" in errors, "aspirin" in out.read_text()) == (2, True, True)
+
+
+def test_a_model_that_needs_missing_code_is_refused(tmp_path, blank, run):
+    blank("sentences", "record").to_disk(tmp_path)
+    config = tmp_path / "config.cfg"
+    config.write_text(config.read_text().replace("rxvigil.Tokenizer.v1", "absent.Tokenizer.v1"))
+    status, _, errors = run("-", "--model", tmp_path, stdin=NOTE)
+    assert (status, "not installed" in errors) == (2, True)
+
+
 def test_a_sites_own_names(tmp_path, run):
     (tmp_path / "site.csv").write_text("name,ingredients\nblue mix,Lasix + spironolactone\n")
     (record,) = run("-", "--terms", tmp_path / "site.csv", stdin="Blue mix 5 mL daily.")[1]

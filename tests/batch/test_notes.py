@@ -52,6 +52,14 @@ def test_json_lines_keep_their_dates_unless_an_order_is_given(tmp_path):
     assert [read(path, date_order=order)[0][0]["date"] for order in (None, "dmy")] == ["01/02/2024", "2024-02-01"]
 
 
+def test_a_broken_row_further_on_does_not_fail_the_dates_before_it(tmp_path):
+    (path := tmp_path / "notes.csv").write_text('text,date\na,01/02/2024\nb,13/02/2024\n"c,\n')
+    notes = read_notes(find_sources([path], Layout()), Layout())
+    assert [next(notes).fields["date"] for _ in range(2)] == ["2024-02-01", "2024-02-13"]
+    with pytest.raises(RxvigilError, match="line 4: a quotation mark"):
+        next(notes)
+
+
 def test_parquet_values_become_plain(tmp_path):
     columns = {"id": [Decimal(7), None], "patient": [12.0, float("nan")], "date": [date(2024, 2, 1), None]}
     columns |= {"seen": [datetime(2024, 2, 1), datetime(2024, 2, 13, 9, 30)], "text": ["a", "b"]}
@@ -89,6 +97,29 @@ def test_the_encoding_option_serves_every_text_format(name, form, tmp_path, run)
 def test_a_table_on_standard_input(run):
     _, records, _ = run("-", "--id-column", "Note no", stdin="note_no;text\n01;a\n02;b\n")
     assert [record["id"] for record in records] == ["01", "02"]
+
+
+@pytest.mark.parametrize(
+    ("stdin", "ids"), [("Ward B\n\nid,text\n01,a\n02,b\n", ["01", "02"]), ("Seen.\nPatient | Date\nx | y\n", ["stdin"])]
+)
+def test_a_title_does_not_make_a_piped_table_a_note(stdin, ids, run):
+    assert [record["id"] for record in run("-", stdin=stdin)[1]] == ids
+
+
+def test_a_line_inside_a_note_is_not_taken_for_the_header(tmp_path):
+    (path := tmp_path / "notes.csv").write_text('no,body\n1,"Seen.\nPatient | Date\nx | y"\n')
+    assert read(path, text="body") == [({"id": "notes:1"}, "Seen.\nPatient | Date\nx | y")]
+
+
+def test_the_usual_names_of_a_table_s_columns_need_no_option(tmp_path):
+    (path := tmp_path / "notes.csv").write_text("NOTE_ID,person_id,Note Date,text\n007,01,2024-02-01,a\n")
+    assert read(path) == [({"id": "007", "patient": "01", "date": "2024-02-01"}, "a")]
+
+
+def test_words_that_spill_into_the_id_column_are_not_printed(tmp_path, run):
+    (path := tmp_path / "notes.csv").write_text("id,date,text\n1,,Seen today.\nHas a secret, well, and thriving\n")
+    status, _, errors = run(path)
+    assert (status, "line 3" in errors, "secret" in errors) == (1, True, False)
 
 
 def test_a_table_without_notes_is_skipped_only_beside_other_kinds_of_file(tmp_path, run):

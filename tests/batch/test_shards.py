@@ -70,6 +70,12 @@ def test_a_second_run_does_only_what_is_missing_or_cut_short(shard, out):
     assert (contents(out), (out / "part-00001.jsonl").stat().st_ino) == (whole, kept)
 
 
+def test_a_folder_in_which_every_note_failed_takes_the_mended_run(shard, out):
+    assert shard(lines(7, broken=range(7)), "--format", "parquet")[0] == 1
+    assert shard(lines(4))[0] == 0
+    assert (ids(out), list(out.glob("*.parquet")), (out / "_failed.ndjson").read_text()) == ([0, 1, 2, 3], [], "")
+
+
 OTHER_RUNS = {
     "an edited note": (lines(6).replace("Day 4", "Day 5"), [], "part-00001.jsonl are not the same"),
     "another id": (lines(6).replace("000", "999"), [], "part-00000.jsonl are not the same"),

@@ -19,6 +19,7 @@ FORMAT = "--format"
 class Receipt(NamedTuple):
     digest: str  # of the notes that the shard stands for
     size: int  # of the shard, in bytes
+    records: int
     failures: list[dict[str, Any]]
 
 

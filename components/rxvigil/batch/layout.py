@@ -6,6 +6,7 @@ from rxvigil.tables import Column
 
 CARRIED_FIELDS = ("id", "patient", "date")
 KEEP_DATES = "keep"
+ALIASES = {"id": ("note_id",), "patient": ("patient_id", "person_id"), "date": ("note_date",)}
 
 
 class Layout(NamedTuple):
@@ -20,7 +21,8 @@ class Layout(NamedTuple):
 
     def column(self, field: str) -> Column:
         named = getattr(self, field)
-        return Column(named or field, required=bool(named) or field == "text", option=f"--{field}-column")
+        aliases = () if named else ALIASES.get(field, ())
+        return Column(named or field, aliases, required=bool(named) or field == "text", option=f"--{field}-column")
 
     def columns(self) -> tuple[Column, ...]:
         return tuple(self.column(field) for field in ("text", *CARRIED_FIELDS))

@@ -23,7 +23,7 @@ from rxvigil.dates import AmbiguousDateError, parse_date, settle_order
 from rxvigil.errors import RxvigilError
 from rxvigil.files import UNDECODED, decode_lines, read_lines, undecodable
 from rxvigil.limits import LONGEST_NOTE, TOO_LONG, check_note
-from rxvigil.tables import Fault, Row, find_header, scan_delimited, scan_json_lines, scan_table, suffix_of
+from rxvigil.tables import HEAD_LINES, Fault, Row, find_header, scan_delimited, scan_json_lines, scan_table, suffix_of
 
 OPENS_OBJECT = re.compile(r'\s*\{\s*"')
 YEAR_OR_MONTH = re.compile(r"(?:19|2[0-2])\d\d(?:-(?:0[1-9]|1[0-2]))?")  # de-identified dates
@@ -60,7 +60,7 @@ def read_notes(sources: Iterable[Source], layout: Layout) -> Iterator[Note | Fai
 
 
 def _piped_notes(name: str, layout: Layout) -> Iterator[Note | Failure]:
-    """The first line that is not blank tells JSON Lines or a table from a note."""
+    """JSON Lines, a table or one note, as its opening shows."""
     place, opening = "standard input", []
     lines = decode_lines(sys.stdin.buffer, place, layout.encoding)
     for line in lines:
@@ -72,11 +72,19 @@ def _piped_notes(name: str, layout: Layout) -> Iterator[Note | Failure]:
     lines = chain(opening, lines)
     if OPENS_OBJECT.match(opening[-1]):
         yield from _json_notes(lines, place, name, layout)
-    elif layout.text or find_header(opening[-1:], layout.columns())[2] > 1:
-        rows = scan_delimited(lines, place, layout.columns(), layout.encoding)
+        return
+    head = list(islice(lines, HEAD_LINES))
+    if layout.text or _has_header(opening[-1], head, layout):
+        rows = scan_delimited(chain(head, lines), place, layout.columns(), layout.encoding)
         yield from _table_notes(rows, name, layout, lambda: None)
     else:
-        yield _whole_note(lines, place, name, layout)
+        yield _whole_note(chain(head, lines), place, name, layout)
+
+
+def _has_header(first: str, head: list[str], layout: Layout) -> bool:
+    """Below the first line, a header must name the text: `Patient | Date` may well stand in a note."""
+    text, *others = columns = layout.columns()
+    return find_header([first], columns)[2] > 1 or any(find_header(head, (text, other))[2] > 1 for other in others)
 
 
 def _whole_note(lines: Iterable[str], place: str, name: str, layout: Layout) -> Note | Failure:
@@ -112,7 +120,7 @@ def _carried(row: Row, field: str, value: Any) -> str | int | float:
 def _json_notes(lines: Iterable[str], place: str, name: str, layout: Layout) -> Iterator[Note | Failure]:
     """Values are carried as they are given, since JSON has types of its own. Any object may lack all but the text."""
     text, *others = layout.columns()
-    columns = (text, *(column._replace(required=False) for column in others))
+    columns = (text, *(column._replace(aliases=(), required=False) for column in others))
     rows = _ending_in_fault(scan_json_lines(lines, place, columns, layout.encoding))
     if named := [column for column in others if column.required]:
         sample = list(islice(rows, SAMPLED_OBJECTS))
@@ -146,7 +154,9 @@ def _ending_in_fault(rows: Rows) -> Iterator[Row | Fault]:
 
 def _table_notes(rows: Rows, name: str, layout: Layout, order: Callable[[], str | None]) -> Iterator[Note | Failure]:
     for count, row in enumerate(rows, 1):
-        yield Failure(row.message) if isinstance(row, Fault) else row_note(row, f"{name}:{count}", layout, order)
+        note = Failure(row.message) if isinstance(row, Fault) else row_note(row, f"{name}:{count}", layout, order)
+        # A note that lacks its quotes spills its later lines into the id column, and failures are printed.
+        yield Failure(note.message) if isinstance(note, Failure) and " " in str(note.id) else note
 
 
 def row_note(row: Row, default_id: str | None, layout: Layout, order: Callable[[], str | None]) -> Note | Failure:
@@ -193,7 +203,8 @@ def _order_finder(path: Path, layout: Layout) -> Callable[[], str | None]:
 
     @cache
     def order() -> str | None:
-        rows = scan_table(path, layout.columns(), layout.encoding) if path.is_file() else ()
+        # A fault further on is reported when the notes reach it.
+        rows = _ending_in_fault(scan_table(path, layout.columns(), layout.encoding)) if path.is_file() else ()
         return settle_order(row.cells[layout.column("date").name] for row in rows if isinstance(row, Row))
 
     return order

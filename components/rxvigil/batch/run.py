@@ -1,6 +1,6 @@
 """One run of `rxvigil extract`: inputs to a stream of results, which a writer takes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -43,8 +43,20 @@ def run(inputs: Sequence[Path], output: Output, settings: Settings, jobs: int, l
         if output.path and output.is_folder and not output.export:
             return _run_into_shards(notes, output.path, output, settings, jobs, report)
         with closing(extract(notes, settings, jobs)) as results:
-            _write((result for result in report.watch(results) if isinstance(result, Result)), output)
+            _write(_succeeded(report.watch(results), output.path), output)
     return report.failures
+
+
+def _succeeded(results: Iterable[Result | Failure], path: Path | None) -> Iterator[Result]:
+    """A wrong --encoding or --text-column can fail every note, which must not cost the results of an earlier run."""
+    replaces = path and (any(path.glob("[!.]*")) if path.is_dir() else path.is_file() and path.stat().st_size)
+    kinds = set()
+    for result in results:
+        kinds.add(type(result))
+        if isinstance(result, Result):
+            yield result
+    if replaces and kinds == {Failure}:
+        raise RxvigilError(f"{path}: left as it was, since every note failed.")
 
 
 def _holds_more(sources: Sequence[Source], layout: Layout, most: int) -> bool:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import spacy
 from spacy.language import Language
 
 from rxvigil.batch.sources import walk
@@ -59,9 +58,12 @@ def open_pipeline(settings: Settings) -> Language:
 
 
 def _load(settings: Settings) -> Language:
-    if settings.model and not (settings.model / "config.cfg").is_file():
-        raise RxvigilError(f"{settings.model}: not a saved pipeline, since it has no config.cfg.")
-    nlp = spacy.load(settings.model) if settings.model else load()
+    if settings.model:
+        from rxvigil.evaluation.scores import open_model
+
+        nlp = open_model(settings.model)
+    else:
+        nlp = load()
 
     def pipe(name: str) -> Any:
         if name not in nlp.pipe_names:

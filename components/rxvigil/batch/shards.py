@@ -81,13 +81,15 @@ class ShardedRun:
         return failures
 
     def _write_shard(self, shard: _Shard, results: Iterable[Result | Failure]) -> None:
-        failures = []
+        failures, records = [], 0
 
         def succeeded() -> Iterator[Result]:
+            nonlocal records
             for result in results:
                 if isinstance(result, Failure):
                     failures.append({"id": result.id, "error": result.message})
                 else:
+                    records += 1
                     yield result
 
         with replacing(self._folder.part(shard.number)) as scratch:
@@ -95,7 +97,7 @@ class ShardedRun:
                 WRITERS[self._folder.format](succeeded(), stream)
             if shard.number < self._earlier:
                 self._check(shard)
-            receipt = Receipt(shard.digest.hexdigest(), scratch.stat().st_size, failures)
+            receipt = Receipt(shard.digest.hexdigest(), scratch.stat().st_size, records, failures)
             write_json(self._folder.receipt_path(shard.number), receipt._asdict())
 
     def _list_failures(self) -> int:
@@ -142,8 +144,13 @@ def sharded_run(path: Path, output_format: str, size: int, pipeline: dict[str, s
 
 
 def _claim(folder: ShardFolder, manifest: dict[str, Any]) -> None:
-    if not folder.written():  # there is nothing to mix with
+    indexes = range(folder.written())
+    # With no record there is nothing to mix with, as after a wrong --encoding that failed every note.
+    if not any(folder.receipt(index).records for index in indexes):
         (folder.path / FINISHED).unlink(missing_ok=True)
+        for index in reversed(indexes):
+            ShardFolder.written_at(folder.path).part(index).unlink(missing_ok=True)
+            folder.receipt_path(index).unlink()
         write_json(folder.path / MANIFEST, manifest)
         return
     earlier = read_json(folder.path / MANIFEST)

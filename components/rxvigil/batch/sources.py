@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from rxvigil.batch.layout import Layout
 from rxvigil.errors import RxvigilError
 from rxvigil.files import check_encoding
-from rxvigil.tables import DELIMITED, JSON_LINES, PARQUET, scan_table, suffix_of
+from rxvigil.tables import DELIMITED, JSON_LINES, PARQUET, Column, Row, scan_table, suffix_of
 
 STDIN = Path("-")
 TEXT, TABLES = ".txt", DELIMITED + PARQUET
@@ -44,11 +45,15 @@ def walk(folder: Path) -> Iterator[Path]:
         yield from (Path(root, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _holds_records(path: Path) -> bool:
-    """Whether a file is an earlier run's output."""
-    with path.open("rb") as lines:
-        first = lines.readline()
-    return not first or (b'"adverse_events":' in first and b'"versions":' in first)
+def _holds_records(path: Path, layout: Layout) -> bool:
+    """Whether a file is an earlier run's JSON Lines, which has no text."""
+    if suffix_of(path) not in JSON_LINES or not path.is_file():
+        return False
+    columns = Column("adverse_events"), Column("versions"), layout.column("text")._replace(required=False)
+    with suppress(RxvigilError):  # reading the notes reports it
+        first = next(scan_table(path, columns, layout.encoding), None)
+        return isinstance(first, Row) and first.cells[columns[-1].name] is None
+    return False
 
 
 def _check_header(path: Path, layout: Layout) -> None:
@@ -56,11 +61,14 @@ def _check_header(path: Path, layout: Layout) -> None:
         next(scan_table(path, layout.columns(), layout.encoding), None)
 
 
-def _in_folder(folder: Path, written: Path | None, layout: Layout, tell: Callable[[str], object]) -> list[Path]:
+def _in_folder(folder: Path, layout: Layout, tell: Callable[[str], object]) -> list[Path]:
+    files = [path for path in walk(folder) if _is_readable(path) and not _holds_records(path, layout)]
+    if not files:
+        raise RxvigilError(f"{folder}: the folder holds no {KINDS} files of notes.")
     found, skipped = [], []
-    for path in filter(_is_readable, walk(folder)):
-        if written and path.name == written.name and path.resolve() == written and _holds_records(path):
-            continue
+    for path in files:
+        if not is_text(path) and path.is_file() and not path.stat().st_size:
+            continue  # the shell may be sending this run's output there
         try:
             _check_header(path, layout)
             found.append(path)
@@ -69,8 +77,6 @@ def _in_folder(folder: Path, written: Path | None, layout: Layout, tell: Callabl
     # Beside .txt or .jsonl notes, a table may well be an index or a list of drugs. Among tables alone it is a fault.
     if skipped and all(suffix_of(path) in TABLES for path in found):
         raise skipped[0]
-    if not found:
-        raise RxvigilError(f"{folder}: the folder holds no {KINDS} files.")
     for cause in skipped:
         tell(f"skipped {cause}")
     return found
@@ -89,7 +95,7 @@ def find_sources(
         elif path.is_dir():
             if path.resolve() == written:
                 raise RxvigilError(f"{output}: the output folder is an input. Name another folder.")
-            found = _in_folder(path, written, layout, tell)
+            found = _in_folder(path, layout, tell)
             sources += [Source(file, _name(file.relative_to(path))) for file in found]
         elif not path.exists():
             raise RxvigilError(f"{path}: no such file or folder.")
