@@ -48,7 +48,8 @@ Members = dict[PurePosixPath, Member]
 
 
 def _visible(name: PurePosixPath) -> bool:
-    return not name.name.startswith(".") and "__MACOSX" not in name.parts
+    """Hidden folders hold copies, such as Jupyter's checkpoints, which would be read as further documents."""
+    return not any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in name.parts)
 
 
 def _unzip(file: Path | IO[bytes], place: str) -> zipfile.ZipFile:

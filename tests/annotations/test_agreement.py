@@ -127,3 +127,13 @@ def test_what_cannot_be_compared_is_refused(work, run):
     (work / "bob/a.txt").write_text(TEXT.upper())
     result = run("agreement", work)
     assert (result.exit_code, "a: ann and bob have different texts" in result.output) == (2, True)
+
+
+def test_free_text_stays_off_the_terminal_and_comments_need_not_agree(folder, run):
+    files = {f"{who}/a.txt": "aspirin 81 or 75" for who in ("ann", "bob")}
+    for who, dose in (("ann", "81 mg"), ("bob", "75 mg")):
+        files[f"{who}/a.ann"] = f"T1\tDrug 0 7\taspirin\nA1\tDose T1 {dose}\nA2\tComment T1 seen by {who}\n"
+    source = folder("in", files)
+    assert run("agreement", source).output.endswith("1 disagreements\n  a, attributes at 0-7 Dose\n")
+    assert run("agreement", source, "--disagreements", source / "ann/a.ann").exit_code == 2
+    assert (source / "ann/a.ann").read_text() == files["ann/a.ann"]

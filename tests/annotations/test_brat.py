@@ -69,7 +69,8 @@ def test_every_kind_of_annotation_reaches_the_docbin(tmp_path):
         "doc._.standoff holds every annotation. Of them,",
         '  doc.spans["gold"] widens 1 spans that do not fit whole tokens, 1 discontinuous spans',
         "  doc.ents leaves out 1 discontinuous spans, 1 zero-width or blank spans, 1 stacked or overlapping spans",
-        "  training the reader leaves out 1 spans labelled Stem, 1 spans labelled Implicit, 1 spans labelled Trigger, "
+        "  training the reader uses 1 links, 1 drugs, 1 statuses, 1 findings",
+        "  training the reader leaves out 1 spans labelled Stem, 1 spans labelled Trigger, 1 spans labelled Implicit, "
         "1 events, 1 equivalences",
     ]
 

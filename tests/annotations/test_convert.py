@@ -8,7 +8,7 @@ from spacy.tokens import DocBin
 
 from rxvigil.annotations.sources import read_annotations
 from rxvigil.annotations.splits import parse_shares, split
-from rxvigil.annotations.standoff import empty
+from rxvigil.annotations.standoff import Reading, empty
 
 NOTES = {
     f"p{n // 2}_{n}.{suffix}": content for n in range(20) for suffix, content in (("txt", f"Note {n}"), ("ann", ""))
@@ -56,10 +56,13 @@ def test_annotators_get_a_brat_folder_each(project, run, tmp_path):
 
 def test_a_docbin_from_another_tool_gives_its_entities(tmp_path):
     doc = spacy.blank("en")("Take aspirin")
-    doc.ents = [doc.char_span(5, 12, "DRUG")]
+    doc.ents = [doc.char_span(5, 12, "DRUG", kb_id="RxNorm:1191")]
+    doc.spans["verbs"] = [doc.char_span(0, 4, "VERB")]
     DocBin(docs=[doc]).to_disk(tmp_path / "other.spacy")
-    ((_, standoff),) = read_annotations(tmp_path / "other.spacy")
+    ((_, standoff),) = read_annotations(tmp_path / "other.spacy", reading := Reading())
     assert standoff["spans"] == [{"id": "T1", "label": "DRUG", "fragments": [[5, 12]]}]
+    assert standoff["normalisations"][0]["value"] == "RxNorm:1191"
+    assert +reading.notices == {'spans of doc.spans["verbs"] left out': 1}
 
 
 @pytest.mark.parametrize("by", ["--patients", "--patient-pattern"])
@@ -96,6 +99,7 @@ def test_no_name_text_or_patient_is_in_two_parts(keys):
     [
         ("in", [], "this is the source"),
         ("used", [], "not empty"),
+        ("in/p0_0.ann", [], "the output is a DocBin"),
         ("a.spacy", ["--split", "80"], "--split takes"),
         ("a.spacy", ["--split", "1/1", "--patient-pattern", "p"], "there are 1"),
         ("a.spacy", ["--patient-pattern", "p1_"], "no patient in the name of document p0_0"),
@@ -113,3 +117,14 @@ def test_a_part_of_an_earlier_split_is_not_left_to_overlap(folder, run, tmp_path
     source = folder("in", NOTES)
     assert run("convert", source, tmp_path / "c.spacy", "--split", "8/1/1").exit_code == 0
     assert "c-test.spacy: this part" in run("convert", source, tmp_path / "c.spacy", "--split", "8/2").output
+
+
+def test_a_part_does_not_replace_the_source(folder, run, tmp_path):
+    run("convert", folder("in", NOTES), source := tmp_path / "c-train.spacy")
+    assert "this is the source" in run("convert", source, tmp_path / "c.spacy", "--split", "8/2").output
+    assert len(read_annotations(source)) == 20
+
+
+def test_copies_in_hidden_folders_are_not_documents(folder):
+    source = folder("in", {f"{at}a.{suffix}": "" for at in ("", ".ipynb_checkpoints/") for suffix in ("txt", "ann")})
+    assert [standoff["name"] for _, standoff in read_annotations(source)] == ["a"]

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from rxvigil import RxvigilError
 from rxvigil.annotations.augment import augment
-from rxvigil.annotations.brat import parse, read_folder
+from rxvigil.annotations.brat import parse
 from rxvigil.annotations.passages import to_passages
+from rxvigil.annotations.sources import read_annotations
 
 TEXT = "No fever.\n\nOn Zocor.\n\nIt gave cramps.\n\nAspirin caused a rash."
 ANNOTATIONS = """\
@@ -58,6 +59,12 @@ def test_notes_are_cut_at_blank_lines_that_no_link_crosses():
     }
 
 
+def test_blanks_are_no_part_of_a_mention():
+    passages = passages_of("T1\tFinding 2 11\nT2\tDrug 13 14", dropped := Counter())
+    assert [p.text[m.start : m.end] for p in passages for m in p.mentions] == ["fever."]
+    assert dropped == {"overlapping or empty spans": 1}
+
+
 def test_an_unknown_status_is_refused():
     with pytest.raises(RxvigilError, match="a: the status of T2 is not one of"):
         passages_of(ANNOTATIONS.replace("Past", "former"), Counter())
@@ -75,7 +82,7 @@ def test_augmentation_keeps_each_label_on_a_name_of_its_kind(seed):
 
 def test_the_corpus_is_sound_and_its_splits_share_no_passage(root):
     train, dev = (
-        {p.text for note in read_folder(root / "corpus" / split) for p in to_passages(*note, Counter())}
+        {p.text for note in read_annotations(root / "corpus" / split) for p in to_passages(*note, Counter())}
         for split in ("train", "dev")
     )
     assert len(train) > len(dev) > 0

@@ -8,6 +8,8 @@ from rxvigil.annotations.convert import convert
 from rxvigil.annotations.examples import read_passages, to_example
 from rxvigil.cli import app
 from rxvigil.evaluation import scores
+from rxvigil.evaluation.gold import Gold
+from rxvigil.pipes.facts import Fact
 
 TEXT = "Lisinopril was stopped because it caused a cough. She takes aspirin 81 mg daily."
 ANNOTATIONS = """T1\tDrug 0 10\tLisinopril
@@ -108,3 +110,14 @@ def test_bad_input_is_refused_with_its_cause(nlp, ruler, tmp_path):
         done = evaluate(*arguments)
         assert (done.exit_code, cause in done.output, "Lisinopril" in done.output) == (2, True, False), done.output
     assert (good / "a.ann").read_text() == ANNOTATIONS
+
+
+def test_a_second_annotator_does_not_narrow_the_intervals(nlp):
+    facts = [{Fact("drug", (((0, end),),))} for end in (7, 3, 7, 3, 7, 7)]
+    notes = [Gold(str(n), "Aspirin", 0, own) for n, own in enumerate(facts)]
+    assert scores.score(nlp, notes * 2)[0].f1 == scores.score(nlp, notes)[0].f1
+
+
+def test_a_blank_at_the_edge_of_a_span_is_no_error(ruler, tmp_path):
+    scored = report(write(tmp_path / "notes", "a", "Zorb rash", "T1\tDrug 0 5"), "--model", ruler)
+    assert scored[ruler.as_posix()]["drug"]["exact"]["right"] == 1

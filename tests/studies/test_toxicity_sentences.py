@@ -6,7 +6,7 @@ from spacy.tokens import DocBin
 pytest.importorskip("sklearn")
 
 from rxvigil.annotations import docbin
-from rxvigil.annotations.brat import read_folder
+from rxvigil.annotations.sources import read_annotations
 from rxvigil.annotations.standoff import to_doc
 from rxvigil.errors import RxvigilError
 from rxvigil.studies.toxicity.sentences import Sentence, read_sentences
@@ -66,7 +66,7 @@ def test_brat_and_its_docbin(tmp_path, blank):
     (tmp_path / "n2.txt").write_text("In flutter.")
     (tmp_path / "n2.ann").write_text("T1\tSentence 0 11\tIn flutter.\nA1\tarrhythmia T1\n")
     assert read(tmp_path) == read(tmp_path / "n*.ann") == EXPECTED
-    docbin.write(tmp_path / "s.spacy", [to_doc(blank().tokenizer, *each) for each in read_folder(tmp_path)])
+    docbin.write(tmp_path / "s.spacy", [to_doc(blank().tokenizer, *each) for each in read_annotations(tmp_path)])
     assert read(tmp_path / "s.spacy") == EXPECTED
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from rxvigil.annotations.standoff import Annotated, Link, Reading, Remark, Standoff, TextBound, empty
-from rxvigil.archives import Members, members, on_disk
+from rxvigil.archives import Members, on_disk
 from rxvigil.errors import RxvigilError
 
 TEXT_BOUND = re.compile(r"(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)")
@@ -112,13 +112,4 @@ def read(source: Path, files: Members, reading: Reading) -> list[Annotated]:
         above = {str(path): content for path, content in configs.items() if path.parent in name.parents}
         standoff["brat"] = {"ann": annotations, "configs": above}
         documents.append((text, standoff))
-    return documents
-
-
-def read_folder(source: Path) -> list[Annotated]:
-    """Read each `.ann` under a folder, or one `.ann`, with the `.txt` beside it."""
-    with members(source) as files:
-        documents = read(source, files, Reading())
-    if not documents:
-        raise RxvigilError(f"{source}: no brat annotations here. Give a folder of .ann files, each beside its .txt.")
     return documents

@@ -3,7 +3,7 @@
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
@@ -19,6 +19,8 @@ from rxvigil.pipes.tokenizer import Tokenizer
 from rxvigil.terminology.snomed import UpperConcepts
 
 LISTED = 8
+PART = "{part}"
+NOT_DOCBINS = (".ann", ".txt", ".zip", ".xmi", ".xml", ".tsv", ".csv", ".json", ".jsonl")
 
 
 @dataclass
@@ -56,13 +58,16 @@ def _docs(documents: Sequence[Annotated], losses: views.Losses) -> Iterator[Doc]
     for text, standoff in documents:
         doc = to_doc(tokenizer, text, standoff)
         views.set_ents(doc, standoff, losses)
-        views.count_untrained(text, standoff, losses)
+        views.count_training(text, standoff, losses)
         yield doc
 
 
-def _write_docbins(output: Path, parts: dict[str, list[Annotated]], summary: Summary) -> None:
-    paths = {"": output} if "" in parts else {part: output.with_stem(f"{output.stem}-{part}") for part in splits.PARTS}
+def _write_docbins(source: Path, output: Path, parts: dict[str, list[Annotated]], summary: Summary) -> None:
+    stem = output.stem if PART in output.stem else f"{output.stem}-{PART}"
+    paths = {"": output} if "" in parts else {part: output.with_stem(stem.replace(PART, part)) for part in splits.PARTS}
     for part, path in paths.items():
+        if path.resolve() == source.resolve():
+            raise RxvigilError(f"{path}: this is the source. Name another output.")
         if part not in parts and path.exists():
             raise RxvigilError(f"{path}: this part of an earlier split would overlap the new one. Remove it first.")
     for part, documents in parts.items():
@@ -125,16 +130,17 @@ def convert(
         raise RxvigilError(f"{output}: this is the source. Name another output.")
     if output.is_dir() and any(output.iterdir()):
         raise RxvigilError(f"{output}: this folder is not empty. Name a new one for brat files, or a .spacy file.")
+    if not as_brat and output.suffix.lower() in NOT_DOCBINS:
+        raise RxvigilError(f"{output}: the output is a DocBin, ending in .spacy, or a folder for brat files.")
     if patients and patient_pattern:
         raise RxvigilError("Give either --patients or --patient-pattern.")
     shares = splits.parse_shares(split) if split else None
-    table = read_labels(labels) if labels else {}
+    reading = replace(reading or Reading(), labels=read_labels(labels) if labels else {})
 
-    reading = reading or Reading()
     documents = read_annotations(source, reading)
     standoffs = [standoff for _, standoff in documents]
     summary = Summary(notices=reading.notices)
-    relabel(standoffs, table, concepts, summary.notices)
+    relabel(standoffs, reading, concepts)
     if patients:
         splits.patients_from_table(standoffs, patients)
     elif patient_pattern:
@@ -147,5 +153,5 @@ def convert(
     if as_brat:
         _write_brat(output, parts, summary)
     else:
-        _write_docbins(output, parts, summary)
+        _write_docbins(source, output, parts, summary)
     return summary

@@ -13,13 +13,20 @@ from rxvigil.errors import RxvigilError
 from rxvigil.files import replacing
 
 
-def _from_spans(doc: Doc, name: str) -> Standoff:
+def _from_spans(doc: Doc, name: str, reading: Reading) -> Standoff:
     """Docs made by other tools have only their spans."""
     standoff = empty(name)
     spans = doc.spans.get(GOLD) or doc.ents or doc.spans.get("sc", [])
     for number, span in enumerate(spans, 1):
         fragments = [[span.start_char, span.end_char if len(span) else span.start_char]]
         standoff["spans"].append({"id": f"T{number}", "label": span.label_, "fragments": fragments})
+        if span.kb_id_:
+            standoff["normalisations"].append(
+                {"id": f"N{number}", "label": "Reference", "target": f"T{number}", "value": span.kb_id_, "text": None}
+            )
+    taken = {(span.start, span.end, span.label) for span in spans}
+    for key, group in [("doc.ents", doc.ents), *((f'doc.spans["{key}"]', own) for key, own in doc.spans.items())]:
+        reading.notices[f"spans of {key} left out"] += sum((s.start, s.end, s.label) not in taken for s in group)
     return standoff
 
 
@@ -34,7 +41,9 @@ def read(source: Path, files: Members, reading: Reading) -> list[Annotated]:
         except (ValueError, KeyError, TypeError, zlib.error):
             raise RxvigilError(f"{file.place}: this is not a spaCy DocBin.") from None
         for number, doc in enumerate(docs, 1):
-            documents.append((doc.text, doc._.standoff or _from_spans(doc, f"{name.with_suffix('')}-{number}")))
+            documents.append(
+                (doc.text, doc._.standoff or _from_spans(doc, f"{name.with_suffix('')}-{number}", reading))
+            )
     if not documents:
         raise RxvigilError(f"{source}: there are no Docs here.")
     return documents

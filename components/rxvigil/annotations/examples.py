@@ -16,6 +16,7 @@ from spacy.vocab import Vocab
 
 from rxvigil.annotations.augment import augment as augment_passages
 from rxvigil.annotations.passages import Passage, to_passages
+from rxvigil.annotations.scheme import RENAME
 from rxvigil.errors import RxvigilError
 from rxvigil.record import DRUG, FINDING
 from rxvigil.terminology.drugs import builtin_drugs
@@ -33,7 +34,7 @@ def read_passages(path: Path) -> list[Passage]:
     if dropped:
         logger.warning("%s: not used: %s", path, ", ".join(f"{n} {kind}" for kind, n in dropped.items()))
     if not any(passage.mentions for passage in passages):
-        raise RxvigilError(f"{path}: no span is labelled Drug or Finding, so there is nothing to learn or score.")
+        raise RxvigilError(f"{path}: no span is labelled Drug or Finding, so there is nothing to learn. {RENAME}")
     return passages
 
 

@@ -2,17 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rxvigil.annotations.standoff import Standoff, extent
-from rxvigil.errors import RxvigilError
-from rxvigil.record import ACTIONS, DRUG, FINDING, FLAGS, STATUSES
+from rxvigil.annotations.scheme import LINK, NO, REJECTED_LINK, SENTENCE, Stated, is_partly_reviewed, stated, value_of
+from rxvigil.annotations.standoff import Standoff, extent, qualifiers, trimmed_fragments
+from rxvigil.record import FLAGS
 
-LINK, REJECTED_LINK = "causes", "notcauses"
-SENTENCE = "SENTENCE"
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 
 
@@ -55,69 +53,42 @@ class Passage:
     rejected: Sequence[tuple[int, int]] | None = None
 
 
-def _attributes(standoff: Standoff) -> dict[str, dict[str, str]]:
-    attributes: dict[str, dict[str, str]] = {}
-    for attribute in standoff["attributes"]:
-        value = (attribute["value"] or "true").lower()
-        attributes.setdefault(attribute["target"], {})[attribute["label"].lower()] = value
-    return attributes
-
-
-def is_partly_reviewed(standoff: Standoff) -> bool:
-    return any(attribute["label"].lower() == "unreviewed" for attribute in standoff["attributes"])
-
-
 def labelled_sentences(standoff: Standoff) -> list[Sentence]:
     """The `Sentence` spans, whose attributes are their categories."""
-    attributes = _attributes(standoff)
+    categories = defaultdict(set)
+    for attribute in qualifiers(standoff):
+        if value_of(attribute) != NO:
+            categories[attribute["target"]].add(attribute["label"].lower())
     return [
-        Sentence(*extent(span), frozenset(k for k, value in attributes.get(span["id"], {}).items() if value != "false"))
+        Sentence(*extent(span), frozenset(categories[span["id"]]))
         for span in standoff["spans"]
         if span["label"].upper() == SENTENCE
     ]
 
 
-def _mentions(standoff: Standoff, dropped: Counter[str]) -> dict[str, Mention]:
-    attributes = _attributes(standoff)
+def _mentions(text: str, standoff: Standoff, said: Stated, dropped: Counter[str]) -> dict[str, Mention]:
     mentions: dict[str, Mention] = {}
     position = 0
-    for span in sorted(standoff["spans"], key=lambda span: (extent(span)[0], -extent(span)[1])):
-        (start, end), label = extent(span), span["label"].upper()
-        if label == SENTENCE:
-            continue
-        if label not in (DRUG, FINDING):
-            dropped[f"spans labelled {span['label']}"] += 1
-        elif start < position or start == end:
+    places = {span["id"]: trimmed_fragments(span, text) for span in standoff["spans"] if span["id"] in said.labels}
+    extents = {id_: (place[0][0], place[-1][1]) for id_, place in places.items()}
+    for id_, (start, end) in sorted(extents.items(), key=lambda item: (item[1][0], -item[1][1])):
+        if start < position or not text[start:end].strip():
             dropped["overlapping or empty spans"] += 1
-        else:
-            values = attributes.get(span["id"], {})
-            for name, allowed in (("status", STATUSES), ("action", ACTIONS)):
-                if values.get(name) not in (None, *allowed):
-                    choices = ", ".join(allowed)
-                    raise RxvigilError(f"{standoff['name']}: the {name} of {span['id']} is not one of {choices}.")
-            flags = frozenset(flag for flag in FLAGS if values.get(flag, "false") != "false")
-            mentions[span["id"]] = Mention(start, end, label, values.get("status"), values.get("action"), flags)
-            position = end
+            continue
+        values = said.values[id_]
+        flags = frozenset(values).intersection(FLAGS)
+        mentions[id_] = Mention(start, end, said.labels[id_], values.get("status"), values.get("action"), flags)
+        position = end
     return mentions
-
-
-def _links(standoff: Standoff, by_id: dict[str, Mention], dropped: Counter[str]) -> list[tuple[str, int, int]]:
-    """The label of each true or rejected link, and the indexes of its drug and its finding."""
-    index = {id_: i for i, id_ in enumerate(by_id)}
-    links = []
-    for relation in standoff["relations"]:
-        ends = {by_id[id_].label: index[id_] for _, id_ in relation["arguments"] if id_ in by_id}
-        if (label := relation["label"].lower()) in (LINK, REJECTED_LINK) and len(ends) == 2:
-            links.append((label, ends[DRUG], ends[FINDING]))
-        else:
-            dropped[f"relations labelled {relation['label']}"] += 1
-    return links
 
 
 def to_passages(text: str, standoff: Standoff, dropped: Counter[str]) -> list[Passage]:
     """Cut a note at each blank line that no annotation crosses. Count what cannot be trained on."""
-    by_id = _mentions(standoff, dropped)
-    mentions, links, sentences = list(by_id.values()), _links(standoff, by_id, dropped), labelled_sentences(standoff)
+    said = stated(standoff, dropped)
+    by_id = _mentions(text, standoff, said, dropped)
+    mentions, sentences, index = list(by_id.values()), labelled_sentences(standoff), {k: i for i, k in enumerate(by_id)}
+    links = [(label, index[a], index[b]) for label, a, b in said.links if a in index and b in index]
+    dropped.update(["links of overlapping or empty spans"] * (len(said.links) - len(links)))
 
     cuts = [gap.end() for gap in BLANK_LINE.finditer(text)]
     stretches = [(m.start, m.end) for m in mentions] + [(s.start, s.end) for s in sentences]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, TypedDict
@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from rxvigil.pipes.tokenizer import Tokenizer
 
 GOLD = "gold"
+COMMENTS = ("comment", "comments", "note", "notes")  # names of features that hold free text
 
 
 class TextBound(TypedDict):
@@ -40,6 +41,7 @@ class Remark(TypedDict):
     target: str
     value: str | None
     text: str | None
+    original_label: NotRequired[str]
 
 
 class BratFiles(TypedDict):
@@ -79,6 +81,7 @@ class Reading:
     layers: Sequence[str] = ()
     features: Sequence[str] = ()
     typesystem: Path | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # from `labels.read_labels`
     notices: Counter[str] = field(default_factory=Counter)
 
 
@@ -94,6 +97,27 @@ def links(standoff: Standoff) -> list[Link]:
 
 def remarks(standoff: Standoff) -> list[Remark]:
     return [*standoff["attributes"], *standoff["normalisations"], *standoff["notes"]]
+
+
+def qualifiers(standoff: Standoff) -> list[Remark]:
+    """The attributes, without the features that only repeat an annotation's label."""
+    annotations: list[TextBound | Link] = [*standoff["spans"], *standoff["relations"]]
+    labels = {each["id"]: each.get("original_label", each["label"]) for each in annotations}
+    return [each for each in standoff["attributes"] if not each["value"] or each["value"] != labels.get(each["target"])]
+
+
+def trimmed_fragments(span: TextBound, text: str) -> tuple[tuple[int, int], ...]:
+    """Without the blanks at their edges. brat cuts a span at each line break, so blanks alone do not part two."""
+    fragments: list[tuple[int, int]] = []
+    for start, end in sorted(span["fragments"]):
+        if fragments and not text[fragments[-1][1] : start].strip():
+            start, earlier_end = fragments.pop()
+            end = max(end, earlier_end)
+        if words := (covered := text[start:end]).strip():
+            start += len(covered) - len(covered.lstrip())
+            end = start + len(words)
+        fragments.append((start, end))
+    return tuple(fragments)
 
 
 def extent(span: TextBound) -> tuple[int, int]:

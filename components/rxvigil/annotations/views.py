@@ -1,21 +1,19 @@
 """What each view of the standoff, for spaCy or for training, has to change or leave out."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
 
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
+from rxvigil.annotations.labels import as_pair
 from rxvigil.annotations.passages import to_passages
-from rxvigil.annotations.standoff import GOLD, Standoff, TextBound, extent
-from rxvigil.errors import RxvigilError
+from rxvigil.annotations.scheme import unknown_values
+from rxvigil.annotations.standoff import GOLD, Standoff, extent, trimmed_fragments
 
-IN_GOLD, IN_ENTS, IN_TRAINING = 'doc.spans["gold"] widens', "doc.ents leaves out", "training the reader leaves out"
+IN_GOLD, IN_ENTS = 'doc.spans["gold"] widens', "doc.ents leaves out"
+TRAINED, UNTRAINED = "training the reader uses", "training the reader leaves out"
+REFUSED = "training the reader stops, until --labels renames them, at"
 Losses = defaultdict[str, Counter[str]]
-
-
-def _has_gap(span: TextBound, text: str) -> bool:
-    return any(text[end:start].strip() for (_, end), (start, _) in pairwise(sorted(span["fragments"])))
 
 
 def set_ents(doc: Doc, standoff: Standoff, losses: Losses) -> None:
@@ -25,7 +23,7 @@ def set_ents(doc: Doc, standoff: Standoff, losses: Losses) -> None:
         start, end = extent(span)
         if not text[start:end].strip():
             losses[IN_ENTS]["zero-width or blank spans"] += 1
-        elif _has_gap(span, text):
+        elif len(trimmed_fragments(span, text)) > 1:
             losses[IN_GOLD]["discontinuous spans"] += 1
             losses[IN_ENTS]["discontinuous spans"] += 1
         else:
@@ -39,11 +37,15 @@ def set_ents(doc: Doc, standoff: Standoff, losses: Losses) -> None:
     losses[IN_ENTS]["stacked or overlapping spans"] += len(whole) - len(doc.ents)
 
 
-def count_untrained(text: str, standoff: Standoff, losses: Losses) -> None:
-    dropped = losses[IN_TRAINING]
-    try:
-        to_passages(text, standoff, dropped)
-    except RxvigilError:
-        dropped["documents with an unknown status or action, at which training stops"] += 1
+def count_training(text: str, standoff: Standoff, losses: Losses) -> None:
+    if unknown := unknown_values(standoff):
+        losses[REFUSED].update(attribute.get("original_label", as_pair(attribute)) for attribute in unknown)
+        return
+    used, dropped = losses[TRAINED], losses[UNTRAINED]
+    for passage in to_passages(text, standoff, dropped):
+        used["links"] += len(passage.links) + len(passage.rejected or ())
+        for mention in passage.mentions:
+            used[f"{mention.label.lower()}s"] += 1
+            used.update(statuses=int(bool(mention.status)), actions=int(bool(mention.action)), flags=len(mention.flags))
     dropped["events"] += len(standoff["events"])
     dropped["equivalences"] += len(standoff["equivalences"])

@@ -33,20 +33,18 @@ def agreement(
     from rxvigil.annotations.labels import read_labels, relabel
     from rxvigil.annotations.standoff import Reading
 
-    reading = Reading(
-        annotators=annotator or (),
-        unfinished=unfinished,
-        layers=layer or (),
-        features=feature or (),
-        typesystem=typesystem,
-    )
     with reporting_errors():
-        table, concepts = (
-            read_labels(labels) if labels else {},
-            options.load_concepts(upper_concepts, snomed, overrides),
+        reading = Reading(
+            annotators=annotator or (),
+            unfinished=unfinished,
+            layers=layer or (),
+            features=feature or (),
+            typesystem=typesystem,
+            labels=read_labels(labels) if labels else {},
         )
+        concepts = options.load_concepts(upper_concepts, snomed, overrides)
         documents = versions.read_versions(sources, reading)
-        relabel([own for document in documents for own in document.versions.values()], table, concepts, reading.notices)
+        relabel([own for document in documents for own in document.versions.values()], reading, concepts)
         result = measure.measure(documents)
         if disagreements:
             report.write_disagreements(result, disagreements)

@@ -63,7 +63,10 @@ def tally(nlp: Language, notes: Sequence[Gold]) -> np.ndarray:
 
 def score(nlp: Language, notes: Sequence[Gold]) -> list[Score]:
     """Micro-averaged scores, with intervals over the notes, for each kind of fact that the notes annotate."""
-    counts = tally(nlp, notes)
+    pooled: dict[tuple[str, str, int], np.ndarray] = {}
+    for note, own in zip(notes, tally(nlp, notes), strict=True):  # a second annotator is no second sample
+        pooled[note.identity] = own + pooled.get(note.identity, 0)
+    counts = np.array(list(pooled.values()))
     intervals = bootstrap_intervals(counts, lambda rows: precision_recall_f1(rows.sum(axis=0)))
     totals = counts.sum(axis=0).reshape(-1, 3).tolist()
     scores = [

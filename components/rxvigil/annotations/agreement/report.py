@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from rxvigil.annotations.agreement.measure import Agreement
+from rxvigil.errors import RxvigilError
 from rxvigil.files import replacing
 from rxvigil.spreadsheets import as_text
 
@@ -16,7 +17,7 @@ def _figure(value: float | None) -> str:
 
 
 def to_text(agreement: Agreement) -> str:
-    """Offsets and labels only: a terminal's output often ends in a log."""
+    """Offsets and labels only, since a terminal's output often ends in a log. An attribute's value may be note text."""
     lines = [f"{agreement['documents']} documents; annotators {', '.join(agreement['annotators'])}"]
     for name, level in agreement["levels"].items():
         if all(pair["f1"] is None for pair in level["pairs"]):
@@ -33,12 +34,15 @@ def to_text(agreement: Agreement) -> str:
     lines += ["", f"{len(found)} disagreements{more}"]
     for one in found[:SHOWN]:
         labels = ", ".join(f"{annotator}: {label or NOTHING}" for annotator, label in one["labels"].items())
-        lines.append(f"  {one['document']}, {one['level']} at {one['place']}: {labels}")
+        place = f"  {one['document']}, {one['level']} at {one['place']}"
+        lines.append(place if one["level"] == "attributes" else f"{place}: {labels}")
     return "\n".join(lines)
 
 
 def write_disagreements(agreement: Agreement, path: Path) -> None:
     """A column for each annotator, empty where that person did not do the document."""
+    if path.suffix.lower() not in (".csv", ".tsv"):  # so that it cannot replace an export
+        raise RxvigilError(f"{path}: the disagreements are a table. Name a file that ends in .csv.")
     annotators = agreement["annotators"]
     rows = [["document", "level", "place", "text", *annotators]]
     for one in agreement["disagreements"]:

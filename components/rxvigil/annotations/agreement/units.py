@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from rxvigil.annotations.standoff import Standoff, TextBound
+from rxvigil.annotations.standoff import COMMENTS, Standoff, qualifiers, trimmed_fragments
 
 
 class Anchor(NamedTuple):
@@ -27,20 +27,6 @@ class Marked(NamedTuple):
 
     versions: list[Marks]
     unmarked: int
-
-
-def _anchor(span: TextBound, text: str) -> Anchor:
-    """Blanks at the edges of a span, or between its fragments, are no disagreement."""
-    fragments: list[tuple[int, int]] = []
-    for start, end in sorted(span["fragments"]):
-        if fragments and not text[fragments[-1][1] : start].strip():
-            before = fragments.pop()
-            start, end = before[0], max(end, before[1])
-        if words := (covered := text[start:end]).strip():
-            start += len(covered) - len(covered.lstrip())
-            end = start + len(words)
-        fragments.append((start, end))
-    return Anchor(tuple(fragments))
 
 
 def _entities(standoff: Standoff, anchors: dict[str, Anchor]) -> Iterator[tuple[Place, str]]:
@@ -64,11 +50,10 @@ def _relations(standoff: Standoff, ends: dict[str, Anchor]) -> Iterator[tuple[Pl
 
 
 def _attributes(standoff: Standoff, ends: dict[str, Anchor], shared: set[Anchor]) -> Iterator[tuple[Place, str]]:
-    """Only on spans that everyone marked, and not the feature that gave the span its label."""
-    labels = {span["id"]: span.get("original_label", span["label"]) for span in standoff["spans"]}
-    for remark in [*standoff["attributes"], *standoff["normalisations"]]:
+    """Only on spans that everyone marked. A comment is no judgement, so two never have to agree."""
+    for remark in [*qualifiers(standoff), *standoff["normalisations"]]:
         end, value = ends.get(remark["target"]), remark["value"] or "true"
-        if end and end in shared and value != labels.get(remark["target"]):
+        if end and end in shared and remark["label"].casefold() not in COMMENTS:
             yield (end._replace(which=f"{end.which} {remark['label']}".strip()),), value
 
 
@@ -93,7 +78,7 @@ def _unlinked(text: str, spans: set[Anchor], linked: set[Place]) -> int:
 
 def marks(text: str, versions: Sequence[Standoff], tokens: Sequence[tuple[int, int]]) -> dict[str, Marked]:
     """For each level, what each version of one document marks."""
-    anchors = [{span["id"]: _anchor(span, text) for span in version["spans"]} for version in versions]
+    anchors = [{span["id"]: Anchor(trimmed_fragments(span, text)) for span in version["spans"]} for version in versions]
     stacked = {anchor for own in anchors for anchor, count in Counter(own.values()).items() if count > 1}
     all_ends = []
     for version, own in zip(versions, anchors, strict=True):

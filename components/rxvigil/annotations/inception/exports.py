@@ -171,6 +171,7 @@ def read_project(source: Path, files: Members, reading: Reading) -> list[Annotat
     only_finished = not reading.unfinished and any(version.finished for own in wanted.values() for version in own)
     uploads = {name.name: file for name, file in files.items() if name.parent.name == "source"}
     reading.notices["documents left out, having no version to read"] += len(uploads.keys() - wanted.keys())
+    reading.notices["brat files left out, being beside a project"] += sum(name.suffix == ".ann" for name in files)
     documents = []
     for document, versions in wanted.items():
         if not _chooses(reading):

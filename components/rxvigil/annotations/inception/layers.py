@@ -1,12 +1,13 @@
 """INCEpTION's model of layers and features, whatever the file format, and its standoff form."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from rxvigil.annotations.standoff import Annotated, Reading, Standoff, empty
+from rxvigil.annotations.scheme import LINK
+from rxvigil.annotations.standoff import COMMENTS, Annotated, Reading, Standoff, empty
 from rxvigil.errors import RxvigilError
-from rxvigil.record import FLAGS
+from rxvigil.record import DRUG, FINDING, FLAGS
 
 TOKEN = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token"
 # The features that usually say what an annotation is, most telling first.
@@ -14,7 +15,8 @@ LABELS = (
     *("label", "posvalue", "dependencytype", "chunkvalue", "referencetype", "referencerelation", "value"),
     *("concept", "kind", "type", "category", "class", "tag", "entity", "relation", "predicate"),
 )
-NOT_LABELS = {"id", "status", "action", "grade", "comment", "note", "notes", *FLAGS}
+NOT_LABELS = {"id", "status", "action", "grade", *COMMENTS, *FLAGS}
+MENTIONS = {DRUG.casefold(), FINDING.casefold()}
 
 
 @dataclass(eq=False)
@@ -60,13 +62,24 @@ def _check_names(option: str, wanted: Sequence[str], names: Sequence[str]) -> No
             )
 
 
-def _label_feature(layer: str, features: Sequence[str], wanted: Sequence[str]) -> str | None:
-    named = [name for one in wanted for name in features if _is_named(f"{layer}.{name}", one)]
-    if ".segmentation.type." in layer and not named:  # the value of a lemma or a stem is a word of the note
+def _label_feature(layer: str, features: Mapping[str, set[str]], trained: set[str], reading: Reading) -> str | None:
+    """`features` has the values of each text feature, and `trained` the labels that training wants of such a layer.
+
+    None means that the layer's name is the label.
+    """
+    if named := [name for one in reading.features for name in features if _is_named(f"{layer}.{name}", one)]:
+        return named[0]
+    if ".segmentation.type." in layer:  # the value of a lemma or a stem is a word of the note
         return None
     usual = [name for one in LABELS for name in features if name.casefold() == one]
     others = [name for name in features if name.casefold() not in NOT_LABELS]
-    return next(iter(named or usual or (others if len(others) == 1 else [])), None)
+    renamed = {name: {reading.labels.get(value, value).casefold() for value in features[name]} for name in others}
+    telling = [name for name, values in renamed.items() if values >= trained]
+    own = short(layer).casefold()
+    # A layer of drugs with a route is not a layer of routes, unless the feature also says which spans are the drugs.
+    if own in reading.labels or (own in trained and not usual):
+        return next(iter(telling or [name for name in others if own in features[name]]), None)
+    return next(iter(telling or usual or (others if len(others) == 1 else [])), None)
 
 
 def _chosen(document: Layered, layers: set[str], relation_layers: set[str]) -> list[Annotation]:
@@ -111,21 +124,35 @@ def _standoff(header: Standoff, annotations: list[Annotation], label_features: d
 
 def to_standoffs(documents: Sequence[Layered], reading: Reading) -> list[Annotated]:
     """Each layer is labelled by the same feature in every document, and every feature stays as an attribute."""
-    features: dict[str, dict[str, None]] = defaultdict(dict)
+    features: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for document in documents:
-        for annotation in document.annotations:
-            features.setdefault(annotation.layer, {})
         for layer, names in document.features.items():
-            features[layer].update(dict.fromkeys(names))
+            for name in names:
+                features[layer].setdefault(name, set())
+        for annotation in document.annotations:
+            own = features[annotation.layer]
+            for name, value in annotation.values:
+                if value and name in own:
+                    own[name].add(value.strip().casefold())
     _check_names("--layer", reading.layers, list(features))
     _check_names("--feature", reading.features, [f"{layer}.{name}" for layer in features for name in features[layer]])
-    label_features = {layer: _label_feature(layer, list(names), reading.features) for layer, names in features.items()}
+    relation_layers = {a.layer for document in documents for a in document.annotations if a.ends}
+    label_features = {
+        layer: _label_feature(layer, own, {LINK} if layer in relation_layers else MENTIONS, reading)
+        for layer, own in features.items()
+    }
     label_features |= {f"{layer}.next": "referenceRelation" for layer in features}
     layers = {layer for layer in features if any(_is_named(layer, wanted) for wanted in reading.layers)}
-    relation_layers = {a.layer for document in documents for a in document.annotations if a.ends}
     found = []
     for document in documents:
         chosen = _chosen(document, layers, relation_layers)
         reading.notices["annotations left out, being of other layers"] += len(document.annotations) - len(chosen)
         found.append((document.text, _standoff(document.header, chosen, label_features)))
+        for layer, count in Counter(annotation.layer for annotation in chosen).items():
+            names = [name for name, values in features[layer].items() if values and name.casefold() not in NOT_LABELS]
+            if names and not label_features[layer]:
+                notice = (
+                    f"annotations are labelled {short(layer)}, after their layer (or --feature {' | '.join(names)})"
+                )
+                reading.notices[notice] += count
     return found

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from rxvigil.annotations.labels import span_concepts
 from rxvigil.annotations.sources import read_annotations
 from rxvigil.annotations.standoff import Annotated, Reading, extent
 from rxvigil.errors import RxvigilError
@@ -65,13 +66,14 @@ def _mapped(
     document: Annotated, concepts: UpperConcepts, labels: list[str], unknown: dict[str, str], notices: Counter[str]
 ) -> Iterator[LabelledSpan]:
     text, standoff = document
+    values = span_concepts(standoff)
     for span in standoff["spans"]:
-        (start, end), value = extent(span), span["label"]
+        (start, end), label, value = extent(span), span["label"], values[span["id"]]
         if not (words := text[start:end].strip()):
             notices["zero-width spans left out"] += 1
             continue
         try:
-            label = value if value in (*labels, *UPPER.values(), DECIMAL) else concepts.label(value)
+            label = label if label in (*labels, *UPPER.values(), DECIMAL) else concepts.label(value)
         except UnknownConceptError as error:
             # A value that is no id may be words of the note, so only its place is told.
             what = f"{error.concept} ({error.reason})" if error.concept else "no concept or number"
