@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import spacy
+from catalogue import RegistryError
 from spacy.language import Language
 
 from rxvigil.batch.sources import walk
@@ -57,13 +59,23 @@ def open_pipeline(settings: Settings) -> Language:
     return loaded.nlp
 
 
-def _load(settings: Settings) -> Language:
-    if settings.model:
-        from rxvigil.evaluation.scores import open_model
+def open_model(path: Path | None) -> Language:
+    """The shipped pipeline, or a saved one."""
+    if path is None:
+        return load()
+    if not (path / "config.cfg").is_file():
+        raise RxvigilError(f"{path}: not a saved pipeline, since it has no config.cfg.")
+    try:
+        return spacy.load(path)
+    except (ImportError, RegistryError):
+        raise RxvigilError(
+            f"{path}: this pipeline needs code that is not installed. "
+            "A reader that was not exported needs: pip install 'rxvigil[train]'"
+        ) from None
 
-        nlp = open_model(settings.model)
-    else:
-        nlp = load()
+
+def _load(settings: Settings) -> Language:
+    nlp = open_model(settings.model)
 
     def pipe(name: str) -> Any:
         if name not in nlp.pipe_names:
