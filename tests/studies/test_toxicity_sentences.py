@@ -70,6 +70,11 @@ def test_brat_and_its_docbin(tmp_path, blank):
     assert read(tmp_path / "s.spacy") == EXPECTED
 
 
+def test_one_category_may_have_a_label_of_yes_or_no(tmp_path):
+    (tmp_path / "s.csv").write_text("text,note,label\na,1,1\nb,1,no\n")
+    assert [each.labels for each in read_sentences(Data(path=str(tmp_path / "s.csv")), ["rash"])] == [("rash",), ()]
+
+
 def test_patients_are_preferred_to_notes(tmp_path):
     (tmp_path / "s.csv").write_text("text,note,mrn,labels\na,1,7,arrhythmia\nb,2,7,heart_failure\nc,2,7,rash\n")
     groups = {
@@ -88,9 +93,10 @@ def test_patients_are_preferred_to_notes(tmp_path):
         ("text,note,labels\na,1,Zyxwell", "line 2: a label is not one of"),
         ("text,note,labels\n,1,arrhythmia", "line 2: the sentence is empty"),
         ("text,note,labels\na,1,arrhythmia\nb,1,", "no sentence is labelled heart_failure"),
-        ("text,note,arrhythmia\na,1,Zyxwell", "line 2: the value of arrhythmia is neither"),
-        ("text,note,arrhythmia\na,1,0.5", "line 2: the value of arrhythmia is neither"),
-        ("text,note,arrhythmia\na,1,1\nb,1,\nc,1,0", "line 3: arrhythmia is blank"),
+        ("text,note,arrhythmia,heart_failure\na,1,Zyxwell,0", "line 2: the value of arrhythmia is neither"),
+        ("text,note,arrhythmia,heart_failure\na,1,0.5,0", "line 2: the value of arrhythmia is neither"),
+        ("text,note,arrhythmia,heart_failure\na,1,1,\nb,1,,\nc,1,0,1", "line 3: arrhythmia is blank"),
+        ("text,note,arrhythmia\na,1,1", "no column for heart_failure"),
         ("text,note,labels\n", "no labelled sentences"),
     ],
 )

@@ -1,6 +1,7 @@
 """Labelled sentences, from tables, DocBins and annotation tools."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from glob import glob
 from pathlib import Path
@@ -43,18 +44,19 @@ def read_sentences(data: Data, categories: Sequence[str]) -> list[Sentence]:
     known, source = {_key(name): name for name in categories}, ", ".join(data.path)
     if not found:
         raise RxvigilError(f"{source}: there are no labelled sentences: no rows, Sentence spans or Docs with cats.")
-    sentences = []
+    sentences, others = [], []
     for each, group in zip(found, _groups(found, data.group, source), strict=True):
         check_note(each.text, each.place)
         if not each.text.strip():
             raise RxvigilError(f"{each.place}: the sentence is empty.")
         keys = set(map(_key, each.labels)) - NO_LABEL
-        if not data.categories and keys - known.keys():
-            raise RxvigilError(
-                f"{each.place}: a label is not one of {', '.join(categories)}. "
-                "Mend it, or list the categories to study in [data] categories."
-            )
+        if keys - known.keys():
+            others.append(f"{each.place}: a label is not one of {', '.join(categories)}.")
         sentences.append(Sentence(each.text.strip(), tuple(known[key] for key in known if key in keys), group))
+    if others and not data.categories:
+        raise RxvigilError(f"{others[0]} Mend it, or list the categories to study in [data] categories.")
+    if others:
+        print(f"{others[0]} Such labels are left out, in {len(others)} sentences.", file=sys.stderr)
     for name in categories:
         if (count := sum(name in sentence.labels for sentence in sentences)) in (0, len(sentences)):
             raise RxvigilError(
@@ -91,7 +93,7 @@ def _groups(found: list[Found], level: str, source: str) -> list[str]:
 
 
 def _read(path: Path, categories: Sequence[str]) -> list[Found]:
-    if suffix_of(path) in (*DELIMITED, *JSON_LINES, *PARQUET, *WORKBOOKS):
+    if suffix_of(path) in (*DELIMITED, *JSON_LINES, *PARQUET, *WORKBOOKS, ".txt"):
         return list(_from_table(path, categories))
     return list(_from_annotations(path)) or list(_from_cats(path, categories))
 
@@ -119,6 +121,8 @@ def _from_table(path: Path, categories: Sequence[str]) -> Iterator[Found]:
     columns = [name for name in categories if any(row.cells[name] is not None for row in rows)]
     if rows and not columns and all(row.cells[LABELS.name] is None for row in rows):
         raise RxvigilError(f'{path}: it has no "labels" column, nor one for each of {", ".join(categories)}.')
+    if columns and (missing := [name for name in categories if name not in columns]):
+        raise RxvigilError(f"{path}: it has no column for {missing[0]}. Add one, or set [data] categories.")
     # People mark either the positives alone, or every row. In a column of the second sort, a blank is an oversight.
     every_row = {name for name in columns if any(_mark(row.cells[name], name, row.place) is False for row in rows)}
     for row in rows:
@@ -133,6 +137,8 @@ def _listed(row: Row, categories: Sequence[str]) -> list[str]:
     cell = row.cells[LABELS.name]
     if isinstance(cell, dict):
         return _marked(cell, categories, row.place)
+    if len(categories) == 1 and (mark := MARKS.get(row.text(LABELS.name).casefold())) is not None:
+        return [*categories] if mark else []
     return list(map(str, cell)) if isinstance(cell, list) else re.split(r"[,;|\n]", row.text(LABELS.name))
 
 
