@@ -11,6 +11,7 @@ from rxvigil.pipes.events.wordings import KINDS, Cue, Wordings
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.record import DRUG, FINDING
 from rxvigil.terminology.effects import known_effect
+from rxvigil.terminology.thai_findings import in_english
 
 # Until weights are fitted, the reader's log-odds stand, and a wording moves them.
 UNFITTED = {"link": 1.0, "causes": 3.0, "treats": -3.0}
@@ -67,7 +68,7 @@ class EventFinder(RulePipe):
             finding = mentions[at]
             if any(finding._.get(flag) for flag in NOT_THE_PATIENTS):
                 continue
-            scores, text = finding._.scores or {}, finding.text
+            scores, text = finding._.scores or {}, in_english(finding.text)
             for drug, probability in drugs:
                 cue = cues.get((drug, at))
                 rival = max((other for rival, other in drugs if names[rival] != names[drug]), default=0)
