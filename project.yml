@@ -4,9 +4,11 @@ description: Train, tune, export and package the pipeline; run the studies and t
 vars:
   train: corpus/train
   dev: corpus/dev
+  # A table that renames your labels and attributes: see docs/annotations.md.
+  labels: ""
   encoder: sentence-transformers/all-MiniLM-L6-v2
   steps: 4000
-  # More settings for `spacy train`, such as "--gpu-id 0" or "--system.seed 1".
+  # More settings for `spacy train`. On the command line, start with a space: --vars.train_options " --gpu-id 0"
   train_options: ""
   name: rxvigil
   version: 0.2.0
@@ -17,13 +19,16 @@ vars:
   # The `tune` workflow: a review page's decisions, or anything else that `rxvigil convert` reads.
   corrections: decisions.json
   tune_steps: 300
-  # configs/study-medication.cfg has the paper's five encoders, and wants study_options: "--gpu-id 0".
+  # configs/study-medication.cfg has the paper's five encoders, and wants study_options " --gpu-id 0".
   medication_config: configs/study-medication-small.cfg
   medication_notes: corpus/thai/export
   study_options: ""
-  # configs/study-windows.cfg has the paper's seven encoders, and wants study_options: "--gpu-id 0".
+  # configs/study-windows.cfg has the paper's seven encoders, and wants study_options " --gpu-id 0".
   windows_config: configs/study-windows-small.cfg
   windows_notes: corpus/dev
+  # Ollama must be running, with the config's model: see docs/llm.md.
+  toxicity_config: configs/study-toxicity-small.cfg
+  sentences: "corpus/train/categories_0[1-5].ann"
 
 directories: [assets, training, packages]
 
@@ -65,16 +70,18 @@ workflows:
   accuracy: [unpack-notes, measure-events, negex]
   public: [unpack-public, public-ade, public-bc5cdr, public-phee]
   study-medication: [medication-convert, medication-study]
+  toxicity: [study-toxicity]
   study-windows: [windows-study]
 
 commands:
   - name: convert
-    help: Convert the brat folders to DocBins.
+    help: Convert brat folders, INCEpTION exports or DocBins. One source that is named for both is split 80/20.
     script:
-      - python -m rxvigil convert "${vars.train}" training/train.spacy
-      - python -m rxvigil convert "${vars.dev}" training/dev.spacy
+      - python scripts/convert.py "${vars.train}" "${vars.dev}" training --labels "${vars.labels}"
     deps: ["${vars.train}", "${vars.dev}"]
     outputs: [training/train.spacy, training/dev.spacy]
+    # The label table can change too. Later steps are still skipped while the DocBins stay the same.
+    no_skip: true
 
   - name: train
     help: Fine-tune the encoder and its heads.
@@ -264,3 +271,11 @@ commands:
         --output training/windows ${vars.study_options}
     deps: ["${vars.windows_config}", "${vars.windows_notes}", components/rxvigil/model]
     outputs: [training/windows/scores.md]
+
+  - name: study-toxicity
+    help: Compare rules, classical models, encoders and a local LLM on labelled toxicity sentences. Needs a running Ollama.
+    script:
+      - python -m rxvigil study "${vars.toxicity_config}" --data.path "${vars.sentences}" -o training/study-toxicity-small ${vars.study_options}
+    deps: ["${vars.toxicity_config}"]
+    outputs: [training/study-toxicity-small/scores.csv]
+    no_skip: true  # the study resumes by itself, and the sentences may be a pattern, which `deps` cannot hold

@@ -20,7 +20,7 @@ def main(train: Path, dev: Path, folder: Path, labels: str = "") -> None:
             typer.echo(convert(dev, folder / "dev.spacy", labels=table))
         read_passages(folder / "dev.spacy")
         if not any(mention.status for passage in read_passages(folder / "train.spacy") for mention in passage.mentions):
-            say("No drug has a Status, so this model will guess statuses and actions. The tune workflow keeps them.")
+            say("No drug has a Status, so this model will give none. The tune workflow keeps the shipped ones.")
 
 
 if __name__ == "__main__":

@@ -17,8 +17,9 @@ from rxvigil.errors import RxvigilError
 from rxvigil.evaluation.benchmarks import BENCHMARKS, measure
 from rxvigil.evaluation.gold import to_gold
 from rxvigil.evaluation.report import interval_json
-from rxvigil.evaluation.scores import open_model, tally
+from rxvigil.evaluation.scores import tally
 from rxvigil.evaluation.splits import Split
+from rxvigil.pipeline import open_model
 from rxvigil.pipes.tokenizer import Tokenizer
 
 CONFIG = Path(__file__).parent.parent / "configs" / "benchmarks.cfg"

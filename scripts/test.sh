@@ -16,7 +16,7 @@ if [ ${#missing[@]} -gt 0 ]; then
         echo "To run every test, install: ${missing[*]}" >&2
     fi
 fi
-bash scripts/install_ollama.sh || [ "${CI:-}" != true ]
+bash scripts/install_ollama.sh
 
 [ -d .venv-dev ] || "${PYTHON:-python3}" -m venv .venv-dev
 source .venv-dev/bin/activate

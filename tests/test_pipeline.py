@@ -217,3 +217,9 @@ def test_a_note_copied_forward_has_the_same_record_from_the_cache(nlp, example_n
     first = nlp(example_note)._.record
     assert nlp(example_note)._.record == first
     assert encoder.encode.cache_info().hits == encoder.encode.cache_info().misses > 0
+
+
+def test_a_reader_that_was_taught_no_status_gives_none(nlp, monkeypatch):
+    monkeypatch.setitem(nlp.get_pipe("rxvigil_reader").model.get_ref("attributes").attrs, "knows_statuses", False)
+    (medication,) = nlp("She is on aspirin.")._.record["medications"]
+    assert (medication["status"], medication["action"]) == (None, None)

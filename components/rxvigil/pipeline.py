@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from catalogue import RegistryError
 from spacy import util
 from spacy.language import Language
 from spacy.vocab import Vocab
 
+from rxvigil.errors import RxvigilError
 from rxvigil.pipes import factories  # noqa: F401  (registers the components and the `._` attributes)
 
 MODEL = Path(__file__).parent / "model"
@@ -51,3 +53,18 @@ def load(
     if READER in nlp.component_names:
         nlp.get_pipe(READER).from_disk(MODEL / READER)  # type: ignore[attr-defined]
     return nlp
+
+
+def open_model(path: Path | None) -> Language:
+    """The shipped pipeline, or a saved one."""
+    if path is None:
+        return load()
+    if not (path / "config.cfg").is_file():
+        raise RxvigilError(f"{path}: not a saved pipeline, since it has no config.cfg.")
+    try:
+        return util.load_model(path)
+    except (ImportError, RegistryError):
+        raise RxvigilError(
+            f"{path}: this pipeline needs code that is not installed. "
+            "A reader that was not exported needs: pip install 'rxvigil[train]'"
+        ) from None

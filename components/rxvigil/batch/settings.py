@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import spacy
-from catalogue import RegistryError
 from spacy.language import Language
 
 from rxvigil.batch.sources import walk
 from rxvigil.errors import RxvigilError
-from rxvigil.pipeline import load
+from rxvigil.pipeline import open_model
 from rxvigil.pipes.codes import add_codes
 
 PACKAGE = Path(__file__).parent.parent
@@ -57,21 +55,6 @@ def open_pipeline(settings: Settings) -> Language:
         nlp = _load(settings)
         loaded = _loaded[settings] = _Loaded(nlp, len(nlp.vocab.strings), stamps)
     return loaded.nlp
-
-
-def open_model(path: Path | None) -> Language:
-    """The shipped pipeline, or a saved one."""
-    if path is None:
-        return load()
-    if not (path / "config.cfg").is_file():
-        raise RxvigilError(f"{path}: not a saved pipeline, since it has no config.cfg.")
-    try:
-        return spacy.load(path)
-    except (ImportError, RegistryError):
-        raise RxvigilError(
-            f"{path}: this pipeline needs code that is not installed. "
-            "A reader that was not exported needs: pip install 'rxvigil[train]'"
-        ) from None
 
 
 def _load(settings: Settings) -> Language:

@@ -11,7 +11,8 @@ from rxvigil.annotations.standoff import Reading
 from rxvigil.errors import RxvigilError
 from rxvigil.evaluation.gold import to_gold
 from rxvigil.evaluation.report import as_json, as_table
-from rxvigil.evaluation.scores import open_model, score
+from rxvigil.evaluation.scores import score
+from rxvigil.pipeline import open_model
 from rxvigil.record import DRUG, FINDING
 
 SHIPPED = "rxvigil"

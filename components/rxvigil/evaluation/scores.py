@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import spacy
-from catalogue import RegistryError
 from spacy.language import Language
 
 from rxvigil.errors import RxvigilError
 from rxvigil.evaluation.gold import Gold
 from rxvigil.evaluation.matching import MATCHES, count, precision_recall_f1, reviewed
 from rxvigil.intervals import Interval, bootstrap_intervals
-from rxvigil.pipeline import load
 from rxvigil.pipes.facts import KINDS, doc_facts
 
 
@@ -27,21 +23,6 @@ class Score(NamedTuple):
     precision: Interval
     recall: Interval
     f1: Interval
-
-
-def open_model(path: Path | None) -> Language:
-    """The shipped pipeline, or a saved one, which may be a reader with no rules around it."""
-    if path is None:
-        return load()
-    if not (path / "config.cfg").is_file():
-        raise RxvigilError(f"{path}: not a saved pipeline, since it has no config.cfg.")
-    try:
-        return spacy.load(path)
-    except (ImportError, RegistryError):
-        raise RxvigilError(
-            f"{path}: this pipeline needs code that is not installed. "
-            "A reader that was not exported needs: pip install 'rxvigil[train]'"
-        ) from None
 
 
 def tally(nlp: Language, notes: Sequence[Gold]) -> np.ndarray:

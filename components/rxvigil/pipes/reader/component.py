@@ -29,6 +29,7 @@ from rxvigil.record import DRUG, STATUSES
 WEAKEST_LINK = 0.01
 LOSS_SCALE = 1 / 256  # keeps gradients under the optimizer's clipping threshold
 QUERIES_AT_ONCE = 256
+KNOWS_STATUSES = "knows_statuses"  # false until a drug with a status has been trained on
 
 
 class Reader(TrainablePipe):
@@ -62,10 +63,11 @@ class Reader(TrainablePipe):
         mentions = choose_mentions(doc, tags, self._lexer())
         doc.set_ents(mentions)
 
+        statuses = self.model.get_ref("attributes").attrs.get(KNOWS_STATUSES, True)
         read = mention_rows(windows, mentions)
         for (span, _), row in zip(read, self._ask("attributes", vectors, [r for _, r in read]).tolist(), strict=True):
             tagged = [1 - tags[i][0] for i in range(span.start, span.end) if i in tags]
-            _set_attributes(span, row, sum(tagged) / max(len(tagged), 1))
+            _set_attributes(span, row, sum(tagged) / max(len(tagged), 1), statuses=statuses)
         pairs = pair_rows(windows, mentions)
         scores = self._ask("links", vectors, [rows for _, rows in pairs]).tolist()
         doc._.links = [
@@ -107,7 +109,9 @@ class Reader(TrainablePipe):
     ) -> None:
         """`start_from` is a pipeline, by name or folder, whose reader's weights are trained further."""
         self.model.initialize()
-        if start_from:
+        if not start_from:
+            self.model.get_ref("attributes").attrs[KNOWS_STATUSES] = False
+        else:
             from rxvigil.neural.export import import_network
 
             import_network(spacy.load(start_from).get_pipe(self.name).model, self.model)  # type: ignore[attr-defined]
@@ -129,6 +133,8 @@ class Reader(TrainablePipe):
             for head, targets in learning.targets(example.reference, windows, self.model.attrs["categories"]).items():
                 wanted[head] += [(offset, target) for target in targets]
             ids += [window.ids for window in windows]
+            if any(span._.status for span in example.reference.ents):
+                self.model.get_ref("attributes").attrs[KNOWS_STATUSES] = True
         if not ids:
             return losses
         vectors, backprop_encoder = self.model.begin_update(ids)
@@ -164,10 +170,11 @@ class Reader(TrainablePipe):
         return self
 
 
-def _set_attributes(span: Span, probabilities: Sequence[float], tagged: float) -> None:
+def _set_attributes(span: Span, probabilities: Sequence[float], tagged: float, *, statuses: bool) -> None:
     scores = dict(zip(network.SWITCHES, probabilities[network.SWITCH_COLUMNS], strict=True))
     if span.label_ == DRUG:
         scores = {"linked": scores["linked"]}
+    if span.label_ == DRUG and statuses:
         for name, choices, columns in (
             ("status", STATUSES, network.STATUS_COLUMNS),
             ("action", network.ACTION_CHOICES, network.ACTION_COLUMNS),

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from rxvigil.errors import RxvigilError
-from rxvigil.evaluation.scores import open_model
+from rxvigil.pipeline import open_model
 from rxvigil.pipes.segments import factories  # noqa: F401  (registers the components)
 from rxvigil.pipes.segments.component import NEGATIVE, POSITIVE, THRESHOLD
 from rxvigil.pipes.segments.segmenters import Segmenter
