@@ -38,6 +38,32 @@ def read(rules, blank):
 
 
 AMOUNTS = {
+    "Decadron 2..5 mg": "unread_dosing=2..5 mg",
+    "Decadron 2 .5 mg": "unread_dosing=2 .5 mg",
+    "digoxin 0. 25 mg daily": "unread_dosing=0. 25 mg",
+    "Taxol 80 mg/cm2": "unread_dosing=80 mg/cm2",
+    "Taxol resumes at 70%": "percent_of_dose=70",
+    "Lyrica helped 60%": "unread_dosing=60%",
+    "Zocor 20 mg daily, 10% lower": "strength=20 mg change_by=10 % 1[1/1d]",
+    "urea 40%": "strength=40 %",
+    "dextrose 50% IV": "strength=50 % route=intravenous",
+    "Xeloda 2000 mg (4 tabs) BID": "1[2/1d dose=2000 mg]",
+    "Xeloda 2000 mg BID (4 x 500 mg)": "1[2/1d dose=2000 mg]",
+    "Xeloda 1150 mg (two 500 mg and one 150 mg tablet) BID": "1[2/1d dose=1150 mg]",
+    "Zoloft 150 mg (three 50 mg tablets)": "strength=50 mg form=tablet 1[dose=3 tablet]",
+    "Zoloft 25 mg (half of a 50 mg tablet)": "strength=50 mg form=tablet 1[dose=0.5 tablet]",
+    "Zoloft 3 tablets 150 mg total daily": "form=tablet 1[1/1d dose=3 tablet]",
+    "Zoloft 50 mg (2 tablets daily)": "strength=50 mg form=tablet 1[1/1d dose=2 tablet]",
+    "Motrin 200 mg (1-2 tabs)": "strength=200 mg form=tablet 1[dose=1 2 tablet]",
+    "Motrin 200 mg (60 tablets) TID": "strength=200 mg unread_dosing=60 tablets 1[3/1d]",
+    "Xeloda 500 mg (4 tabs) every morning and (3 tabs) at night": (
+        "strength=500 mg form=tablet 1[1/1d dose=4 tablet when=MORN] 1[1/1d dose=3 tablet when=NIGHT]"
+    ),
+    "Qvar 80 mcg/act 2 puffs": "strength=80 mcg 1[dose=2 puff]",
+    "Zoloft two 2 mg tablets": "strength=2 mg form=tablet 1[dose=2 tablet]",
+    "Two Tylenol at bedtime": "1[1/1d dose=2 when=HS]",
+    "Humalog 1 unit per 12 g carbs": "unread_dosing=1 unit per 12 g",
+    "Humalog 1 unit for every 40 over 180": "unread_dosing=1 unit for every 40",
     "Xeloda 1000 mg/m2 BID, D1-D3, q3w": "1[2/1d dose=1000 mg/m2 cycle_days=1,2,3 cycle_length=3 wk]",
     "Sutent 50 mg daily, 4 weeks on, 14 days off": "strength=50 mg 1[1/1d duration=4 wk cycle_length=42 d]",
     "carboplatin cut from AUC 5 to AUC 4": "previous_dose=5 AUC 1[auc=4]",
@@ -78,6 +104,28 @@ AMOUNTS = {
     "carboplatin AUC=5": "1[auc=5]",
 }
 SCHEDULES = {
+    "Flagyl 400 mg 8 hourly": "strength=400 mg 1[1/8h]",
+    "Herceptin 3-weekly": "1[1/3wk]",
+    "Herceptin 600 mg 3 weekly": "strength=600 mg unread_dosing=3 weekly",
+    "Synthroid 6 days a week": "1[6/1wk]",
+    "Lidoderm 12 hours a day": "1[1/1d]",
+    "Ambien 5 mg the first night": "strength=5 mg",
+    "Lasix every third day": "1[1/3d]",
+    "Ritalin at 7 am and noon": "1[2/1d when=NOON times=07:00]",
+    "Ritalin every morning at 7 am": "1[1/1d when=MORN times=07:00]",
+    "Cipro 1 tab q12hrx7 days": "form=tablet 1[1/12h dose=1 tablet duration=7 d]",
+    "Motrin tidprnas needed": "1[3/1d as_needed=True]",
+    "Motrin three (3) times a day with food or milk": "1[3/1d when=C]",
+    "Motrin q8h for no more than 5 days": "1[1/8h duration=5 d]",
+    "Xeloda BID for 14 days, then a 7-day break": "1[2/1d duration=14 d cycle_length=21 d]",
+    "Lidex cream on her elbows, knees and left shin BID": "form=cream 1[2/1d]",
+    "Lidex cream to both feet nightly": "form=cream 1[1/1d when=NIGHT]",
+    "Lomotil 1 tab after every bowel movement, max 8 tabs/day": (
+        "form=tablet ceiling=8 tablet 1 d unread_dosing=after every bowel movement 1[dose=1 tablet]"
+    ),
+    "Maxalt 10 mg at onset, may repeat, max 30 mg/day": "strength=10 mg ceiling=30 mg 1 d",
+    "Motrin 400 mg q6h, up to 1200 mg a day": "strength=400 mg ceiling=1200 mg 1 d 1[1/6h]",
+    "Bumex 1 mg daily, limit 2 drinks": "strength=1 mg 1[1/1d]",
     "Lasix B.I.D.": "1[2/1d]",
     "Lasix q.4-6h. p.r.n. swelling": "indication=swelling 1[1/4-6h as_needed=True]",
     "Lovenox q.12h. s.c.": "route=subcutaneous 1[1/12h]",
@@ -108,6 +156,12 @@ SCHEDULES = {
     "Amoxil 90 mg/kg/day divided b.i.d.": "1[2/1d daily_total=90 mg/kg]",
 }
 SEVERAL_DOSAGES = {
+    "Lyrica 75 mg every morning and 2 at night": "strength=75 mg unread_dosing=2 at night 1[1/1d when=MORN]",
+    "Imodium 4 mg when it begins, then 2 mg q4h": "strength=4 mg unread_dosing=2 mg q4h",
+    "Keflex 5 mL BID for 7 days 5 mL = 250 mg": "unread_dosing=5 mL = 250 mg 1[2/1d dose=5 mL duration=7 d]",
+    "Levemir 10 units qhs, raise by 1 unit every 2 days": (
+        "change_by=1 U unread_dosing=every 2 days 1[1/1d dose=10 U when=HS]"
+    ),
     "prednisone 20 mg daily x 3 days, then 10 mg daily": "1[1/1d dose=20 mg duration=3 d] 2[1/1d dose=10 mg]",
     "prednisone 40mg x2d 20mg x2d": "1[dose=40 mg duration=2 d] 2[dose=20 mg duration=2 d]",
     "Flovent 2 puffs t.i.d. for a week then b.i.d.": "1[3/1d dose=2 puff duration=1 wk] 2[2/1d dose=2 puff]",

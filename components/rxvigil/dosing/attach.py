@@ -1,5 +1,6 @@
 """Give each drug the phrases that speak of it."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from rxvigil.dosing.compose import DOSING, Composer, Reading, compose
 from rxvigil.dosing.compose_order import OrderComposer
 from rxvigil.dosing.lexer import Atom, Lexer
 from rxvigil.dosing.order_phrases import to_order_phrases
-from rxvigil.dosing.phrases import to_phrases
+from rxvigil.dosing.phrases import MOST_TABLETS, to_phrases
 from rxvigil.dosing.reach import DIRECTIONS, SEPARATORS, has, reach
 
 BEFORE_NAME = {
@@ -31,6 +32,7 @@ BEFORE_NAME = {
     *("of", "modifier", "course", "occasion", "a", "dash"),
 }
 LEAD_IN_ORDER = {"change", "pause", "glue", "modifier", "occasion", "usual_route", "colon"}
+SPLIT_DECIMAL = re.compile(r"(?<![\w.,/])0\. $")  # `0. 125 mg` is no sentence of 125 mg
 MOST_SENTENCES_AFTER = 6
 
 
@@ -111,7 +113,9 @@ def _take_before(phrases: list[Atom], statement: Statement, previous: Statement 
     if has(phrases[first : first + 1], "bare") and not leads_on:
         # A lone number before a name counts tablets only in running text: `took 2 Tylenol`, not `2 Lasix 20 mg`.
         counts = first > 0 and phrases[first - 1].kind in ("glue", "change", "and", "on", "comma", "to")
-        first += not counts
+        number = phrases[first]
+        is_spelt = number.end - number.start > 2 and max(number.value.values) <= MOST_TABLETS  # `Two Tylenol`
+        first += not (counts or (is_spelt and not first and not previous))
     statement.before = phrases[first:]
     del phrases[first:]
     statement.lead = phrases[-4:]
@@ -189,6 +193,9 @@ class Grammar:
         """Add the sentences that are nothing but more dosing: `Sig: 1 tab daily`, `Then 20 mg for a week`."""
         for start, end, _, order in sentences:
             phrases = self._phrases(text, start, end, order)
+            if has(phrases[:1], "amount") and (zero := SPLIT_DECIMAL.search(text, max(start - 4, 0), start)):
+                statement.after = [*statement.after, Atom("unread", None, zero.start(), phrases[0].end)]
+                return
             if order and has(reach(phrases, limit=0, order=True), *DIRECTIONS, "amount", "timing", "indication"):
                 # A pharmacy label has a direction on each line.
                 statement.after, statement.order = [*statement.after, *reach(phrases, order=True)], True

@@ -7,14 +7,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rxvigil.dosing.lexer import Atom
-from rxvigil.dosing.phrases import Amount, Rate, counted_as
-from rxvigil.dosing.steps import UNTIMED_MEALS, Step, finish, set_rate
+from rxvigil.dosing.phrases import MOST_TABLETS, Amount, Rate, counted_as
+from rxvigil.dosing.steps import SOLID_FORMS, UNTIMED_MEALS, Step, finish, set_rate
 from rxvigil.record import WEEKDAYS, Dosing, Quantity, empty_dosing, excerpt
 
 NOTHING = Atom("", None, 0, 0)
-MOST_TABLETS = 10
 LEAST_REDUCTION = 10
 DOSE_REDUCED = re.compile(r"\bDR ?$")
+IN_TOTAL = re.compile(r" (?:in )?total\b", re.IGNORECASE)
+# Few products are stronger than this percentage, so of any other drug a larger one is a share of its dose.
+STRONGEST = 25
+CONCENTRATED = {
+    *("dextrose", "glucose", "urea", "zinc oxide", "salicylic acid", "trichloroacetic acid", "magnesium sulfate"),
+    *("ethanol", "isopropyl alcohol", "nitrous oxide", "oxygen", "helium", "petrolatum", "sorbitol", "phenol"),
+    *("magnesium", "zinc", "barium", "barium sulfate", "hydrogen peroxide", "glycerin", "silver nitrate"),
+}
 YEARS = [year for year in range(1950, 2050) if year != 2000]
 INSULIN_MIXES = ([70, 30], [75, 25], [50, 50], [30, 70])
 DAILY = Rate(1, None, 1, None, "d")
@@ -86,6 +93,17 @@ class Composer:
             return True
         if "open" in self.joiners and self.last and self.last.kind == "amount" and not amount.counted:
             return bool(step.counted and step.counted.values == [1] and not step.measured)
+        if (
+            not (amount.counted or step.measured)
+            and step.counted
+            and step.counted.values != [1]
+            and self.is_called_total()
+        ):
+            return False  # `3 tablets 1500 mg total` gives no strength
+        if taken and not amount.counted and step.counted and self.follows_a_count() and self.comes_next("counted"):
+            self.set_strength(amount)  # `80 mg (two 40 mg tablets)`
+            step.measured = None
+            return False
         if "alternating" in self.joiners:
             self.open_step(later=False)
             step.dosage["alternating"] = self.step.dosage["alternating"] = True
@@ -93,6 +111,8 @@ class Composer:
             self.open_step(later=False)
             self.step.is_exception = True
         elif step.dosage["duration"] and (taken or self.comes_next("duration")):
+            if self.joiners <= {"glue"} and not self.comes_next(*TIMED, "amount", "counted"):
+                raise Unreadable  # a remark on the course, such as `5 mL = 250 mg`
             self.open_step(later=True)
         elif self.is_change:
             if any(p.kind == "time" for p in self.following):
@@ -111,6 +131,12 @@ class Composer:
         elif taken:
             raise Unreadable
         return True
+
+    def follows_a_count(self) -> bool:
+        return self.last is not None and self.last.kind == "bare" and self.joiners <= {"of", "a", "times"}
+
+    def is_called_total(self) -> bool:
+        return bool(IN_TOTAL.match(self.text, self.current.end))
 
     def has_own_timing(self, step: Step) -> bool:
         return bool(step.dosage["when"] or step.dosage["days"]) and self.comes_next("timing", "days", "other_days")
@@ -150,14 +176,17 @@ class Composer:
                 amount = amount._replace(values=values[1:], span=None)
             elif values[0] >= values[1]:
                 raise Unreadable
-        if amount.unit == "%" and self.is_change and values[0] >= 50:
+        if self.is_insulin and amount.per and amount.per["unit"] == "g":
+            raise Unreadable  # a carbohydrate ratio
+        is_share = amount.unit == "%" and not self.may_be_concentration(values[-1])
+        if amount.unit == "%" and values[0] >= 50 and (self.is_change or (is_share and "at" in self.joiners)):
             self.result["percent_of_dose"] = values[0]
             return
         if amount.unit == "%" and self.is_reduction(values):
             self.result["change_by"] = {"value": values[0], "unit": "%"}
             return
         if amount.per or amount.unit == "%" or (len(amount.values) > 1 and not amount.span):
-            if amount.span:
+            if amount.span or is_share:
                 raise Unreadable
             self.set_strength(amount)
             return
@@ -173,6 +202,14 @@ class Composer:
                 self.step.measured = amount
                 self.step.given |= self.before_name and not self.comes_next("counted")
 
+    def may_be_concentration(self, percent: float) -> bool:
+        if self.before_name or self.result["form"] or self.comes_next("form"):
+            return True
+        if self.step.measured and self.step.is_timed:  # `5 mg daily, 10% better`
+            return False
+        is_unknown = not self.ingredients and "at" not in self.joiners
+        return percent <= STRONGEST or is_unknown or not CONCENTRATED.isdisjoint(self.ingredients)
+
     def is_reduction(self, values: list[float]) -> bool:
         """Whether a percentage is the size of a change, as in `reduce paclitaxel 20%`, and not a cream's strength."""
         if len(values) > 1 or values[0] < LEAST_REDUCTION or "to" in self.joiners or self.before_name:
@@ -183,6 +220,9 @@ class Composer:
             or DOSE_REDUCED.search(self.text, max(self.current.start - 8, 0), self.current.start)
         )
         return bool(says_change) and not self.comes_next("form", "counted", "route", "rate", "amount")
+
+    def breakdown(self, _: object) -> None:
+        self.step.given = True
 
     def on_and_off(self, value: tuple[tuple[float, None, str], Quantity]) -> None:
         self.duration(value[0])
@@ -201,16 +241,19 @@ class Composer:
             if small:
                 self.amount(amount._replace(counted=True))
         elif step.measured and step.is_timed and not step.counted and timed and self.joiners and not spelt:
-            self.amount(amount._replace(unit=step.measured.unit))  # `20 units at breakfast and 10 at supper`
+            self.in_unit_of(step.measured, amount)  # `20 units at breakfast and 10 at supper`
         elif len(self.steps) > 1 and step.is_empty and (like := self.steps[-2].counted or self.steps[-2].measured):
-            self.amount(amount._replace(unit=like.unit, counted=like.counted))
+            self.in_unit_of(like, amount)
         elif "to" in self.joiners and step.measured and not step.counted and not spelt:
             self.amount(amount._replace(unit=step.measured.unit))
         elif small and (
             sized or spelt or (timed and values in ([1], [2])) or amount.span or self.result["form"] or step.counted
         ):
-            if not (timed or self.comes_next("amount") or (sized and spelt and not self.following)):
+            is_portion = [phrase.kind for phrase in self.following[:3]] == ["of", "a", "amount"]
+            if not (timed or is_portion or self.comes_next("amount") or (sized and spelt and not self.following)):
                 raise Unreadable
+            if not (spelt or self.result["form"] or values == [1]) and self.comes_before_weekly():
+                raise Unreadable  # `3 weekly` is three tablets a week to some, and every three weeks to others
             self.amount(amount._replace(counted=True, unit=step.counted.unit if step.counted else None))
         elif (
             small and self.comes_next("amount") and values[0] == int(values[0]) and not self.following[0].value.counted
@@ -224,6 +267,17 @@ class Composer:
             raise Unreadable
         else:
             self.amount(amount)
+
+    def comes_before_weekly(self) -> bool:
+        return any(p.kind == "rate" and p.value == WEEKLY and len(p.parts) == 1 for p in self.following[:1])
+
+    def in_unit_of(self, like: Amount, amount: Amount) -> None:
+        """A number takes the unit of the dose before, unless it may as well count tablets: `300 mg, and 2 at night`."""
+        size = amount.values[-1]
+        is_slight = size * MOST_TABLETS <= like.values[0] or (size <= 2 and self.result["form"] in SOLID_FORMS)
+        if is_slight and size < MOST_TABLETS / 2 and not like.counted and like.unit not in ("U", None):
+            raise Unreadable
+        self.amount(amount._replace(unit=like.unit, counted=like.counted))
 
     def slashed(self, amount: Amount, *, timed: bool) -> None:
         """`20/25` with no unit is the strength of a combination, unless it is a date or an insulin's mix."""
@@ -252,7 +306,8 @@ class Composer:
                 self.pattern.append(self.step)
 
     def rate(self, rate: Rate) -> None:
-        if self.is_increment or (self.result["change_by"] and not (self.step.measured or self.step.counted)):
+        is_pace = self.last and self.last.kind == "difference" and not self.joiners
+        if self.is_increment or is_pace or (self.result["change_by"] and not (self.step.measured or self.step.counted)):
             raise Unreadable  # `going up weekly`, `by 10 mg each week`: the pace of a change
         dosage = self.step.dosage
         known = tuple(dosage[name] for name in Rate._fields)  # type: ignore[literal-required]
@@ -265,6 +320,8 @@ class Composer:
                 self.step.is_total = True  # `900 mg a day, t.i.d.`
             elif times_a_day(rate) == times_a_day(Rate(*known)):
                 return
+            elif rate == DAILY and dosage["period_unit"] == "h" and not self.joiners:
+                return  # `every 12 hours daily`
             else:
                 raise Unreadable
         set_rate(dosage, rate)
@@ -283,6 +340,7 @@ class Composer:
         if (extra and "and" in self.joiners) or (leads and self.joiners & {"and", "comma"}):
             self.open_step(later=False)  # `t.i.d. and at bedtime`; `morning 20 units, evening 10 units`
             self.step.repeats = not leads
+        self.step.times_add_up |= "and" in self.joiners and bool(self.step.dosage["times"])
         self.step.each_meal |= any(code.endswith("*") for code in codes)
         when = self.step.dosage["when"]
         when += [code for code in (code.rstrip("*") for code in codes) if code not in when]
@@ -354,6 +412,7 @@ class Composer:
             self.step.dosage["as_needed"] = True
 
     def clock_time(self, time: str) -> None:
+        self.step.times_add_up |= "and" in self.joiners and bool(self.last and self.last.kind == "timing")
         self.step.dosage["times"].append(time)
 
     def possible_time(self, time: str) -> None:
@@ -367,7 +426,10 @@ class Composer:
         self.in_previous = True
 
     def indication(self, _: object) -> None:
-        self.result["indication"] = self.result["indication"] or excerpt(self.text, *self.current[2:4])
+        if self.result["indication"]:
+            self.current = self.current._replace(kind="word")
+        else:
+            self.result["indication"] = excerpt(self.text, *self.current[2:4])
 
     def unread(self, _: object) -> None:
         self.result["unread_dosing"].append(excerpt(self.text, *self.current[2:4]))
@@ -402,7 +464,7 @@ class Composer:
             except Unreadable:
                 self.result["unread_dosing"].append(excerpt(self.text, phrase.start, max(p.end for p in phrases)))
                 return
-            if self.current.kind not in ("time", "unread"):
+            if self.current.kind not in ("time", "unread", "word"):
                 self.result["dosing_evidence"].append([phrase.start, phrase.end])
                 self.accepted.append(self.current)
             self.last, self.joiners = phrase, set()
@@ -422,7 +484,7 @@ def _first_wins(name: str, *, of_step: bool = False) -> Callable[[Composer, obje
 
 # The kinds that a method of the same name reads, those that only orders have, and those that just fill a field.
 _METHODS = """amount bare day_pattern rate timing days except_days other_days duration time divided_into site
-daily_or_eye counted prn clock_time possible_time previous indication unread on_and_off count"""
+daily_or_eye counted prn clock_time possible_time previous indication unread on_and_off count breakdown"""
 _IN_ORDERS = ("dose_times", "per_period", "usual_route", "eye", "clock_times", "by_date", "days_a_week", "stage")
 FIELDS = {
     **{name: _first_wins(name) for name in ("route", "form", "quantity", "ceiling")},

@@ -17,15 +17,20 @@ Meaning = tuple[str, Any]
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 HOUR, MINUTE = r"(?:[01๐๑]?\d|[2๒][0-4๐-๔])", r"[0-5๐-๕]\d"
 MORE_TIMES = rf"(?:(?:[ ,/-]|และ){{1,5}}{HOUR}\.{MINUTE}){{0,5}}"
+# Slips of the keyboard that leave the size of a number in doubt: `1..5`, `0. 125 mg`, `1 .5 mg`, `1,5000 mg`.
+MISTYPED = r"""\d+[.,]{2,}\d+ | (?<![\w.])\.\.\d+ | (?:\d\.\ \d+ | \d\ \.\d+ | \d+,\d{4,})(?=\ ?(?i:mc?g)\b)"""
+# Prescribing systems run their fields together: `dailyx30 days`, `tidprnfor pain`.
+FIELD_END = r"(?i:(?:daily|nightly|weekly|bedtime|hrs?|days?|[btq]id)(?=x\d|prn|instr) | prn(?=[a-z]{2}))"
 PART = re.compile(
     rf"""(?P<clock>{HOUR}:{MINUTE}(?!\d|,\d{{3}}) | {HOUR}\.{MINUTE}(?={MORE_TIMES}\ ?(?:น(?![{THAI}])|นาฬิกา)))
     | (?P<ratio>1\ ?:\ ?\d{{1,3}},?000 | \d{{1,3}}:\d+)
-    | (?P<malformed>\d+(?:\.\d+){{2,}} | \d{{10,}} | \d{{1,3}}(?:,\d{{3}}|\ 000){{4,}} | \d+[eE][-+]?\d+)
+    | (?P<malformed>{MISTYPED}
+      | \d+(?:\.\d+){{2,}} | \d{{10,}} | \d{{1,3}}(?:,\d{{3}}|\ 000){{4,}} | \d+[eE][-+]?\d+)
     | (?P<slashed>(?:{NUMBER})(?:\ ?/\ ?(?:{NUMBER}))+)
     | (?P<decimal_comma>(?<![\d,])\d+,\d\d?(?=\ ?(?i:m[cg]|ml|g\b|%|tab)))
     | (?P<number>\d{{1,3}}(?:\ 000)+(?!\d) | {NUMBER})
     | (?P<thai>[{THAI}]+)
-    | (?P<word>{RUN_TOGETHER} | [^\W\d_{THAI}{FRACTION_SIGNS}]+ | [^\s.\u200b])""",
+    | (?P<word>{RUN_TOGETHER} | {FIELD_END} | [^\W\d_{THAI}{FRACTION_SIGNS}]+ | [^\s.\u200b])""",
     re.VERBOSE,
 )
 IGNORED_IN_WORDS = re.compile(rf"(?<=[\w{THAI}])[\s.-]+|\s+")
@@ -121,7 +126,9 @@ def _fold_numbers(atoms: list[Atom], text: str, *, order: bool) -> Iterator[Atom
                 break
             elif all(spelt) and value >= 20 and following.value < (100 if value % 100 == 0 else 10 * (value % 10 == 0)):
                 value += following.value
-            elif following.value == value and spelt == [False, True]:
+            elif following.value == value and spelt[0] != spelt[1]:
+                if spelt[0] and after and after[0].kind == "unit":
+                    break  # `two 2 mg tablets`
                 i += bool(after and after[0].kind == "close")
             else:
                 break

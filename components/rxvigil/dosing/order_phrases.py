@@ -182,7 +182,7 @@ def _relieving(parts: Parts) -> Meaning:
     return "for", None
 
 
-@rule("lasting (lasting|more|glue){0,3} RANGE period (?!ago|stop|advice|beside (?!meal))")
+@rule("lasting (lasting|more|glue){0,3} RANGE period (?!AGO|stop|advice|beside (?!meal))")
 def _lasting(parts: Parts) -> Meaning:
     return "duration", length_of(parts)
 
@@ -208,7 +208,7 @@ def _at(parts: Parts) -> Meaning:
     return "at", None
 
 
-@rule("(?<=when|meal|number|period|weekday|day_letter) pause modifier? every? DAY (LISTED? DAY){0,6} (?!word|ago)")
+@rule("(?<=when|meal|number|period|weekday|day_letter) pause modifier? every? DAY (LISTED? DAY){0,6} (?!word|AGO)")
 def _days_off(parts: Parts) -> Meaning:
     """`งดวันอาทิตย์` and `หยุด ส-อา` are days off, but `หยุดวันอาทิตย์` may be the end."""
     is_weekly = parts.first("pause") == "skip" or parts.all("every") or len(parts.all("weekday", "day_letter")) > 1

@@ -17,6 +17,7 @@ from rxvigil.record import WEEKDAYS, Quantity
 MEAL_TIMES = {"M": "MORN", "D": "NOON", "V": "EVE"}
 USUAL_INTERVALS = (1, 2, 3, 4, 6, 8, 12, 24, 48, 72)
 LONGEST_CYCLE = 120
+MOST_TABLETS = 10
 
 
 class Amount(NamedTuple):
@@ -66,6 +67,7 @@ SHORTHAND = {
     "RANGE": "(number ((to|dash|or) number)?)",
     "MEASURED": "(dash? (unit|counted|times|period|occasion))",
     "LISTED": "(comma and?|and|per|dash|to)",
+    "AGO": "(ago|off)",
     "DOSE": "(number (dash number)?)",
     "DAY": "(weekday|day_letter)",
     "CONDITION": "(has|symptom|word|or|and|glue|number|change|in|period|compared|degrees)",
@@ -96,7 +98,7 @@ class Rules:
 
     def __call__(self, atoms: Sequence[Atom]) -> list[Atom]:
         grammar, builders = self._compiled
-        atoms = _with_short_periods(atoms)
+        atoms = _with_intervals(_with_short_periods(atoms))
         phrases: list[Atom] = []
         position = 0
         for match in grammar.finditer("".join([SYMBOLS[atom.kind] for atom in atoms])):
@@ -113,7 +115,7 @@ rule = to_phrases.rule
 
 def length_of(parts: Parts) -> tuple[float, float | None, str]:
     """The shortest and longest of a length of time, and its unit. Years are given in months."""
-    unit = parts.first("period") or "h"
+    unit = parts.first("period", "interval") or "h"
     numbers = parts.all("number") or [2 if parts.all("other") else 1]
     factor, unit = (12, "mo") if unit == "yr" else (1, unit)
     return numbers[0] * factor, numbers[1] * factor if len(numbers) > 1 else None, unit
@@ -155,14 +157,30 @@ def _laboratory_value(parts: Parts) -> Meaning:
 
 @rule("(malformed|ratio) (unit|counted)?")
 @rule("(number unit?) (per|for) every? number unit (of|over) word")
+@rule("number unit for every number (?!MEASURED|to|dash)")
 @rule("number times number (?!MEASURED)")
 @rule("number (comma number){2,12} unit?")
 def _unreadable(parts: Parts) -> Meaning:
     return UNREAD
 
 
+@rule("for? most? RANGE period (a|per) period")
+def _days_a_week(parts: Parts) -> Meaning:
+    if parts.all("period") in (["min", "d"], ["h", "d"]):  # a patch worn for `12 hours a day`
+        return "rate", Rate(1, None, 1, None, "d")
+    if parts.all("period") != ["d", "wk"]:
+        return UNREAD
+    least, most, _ = length_of(parts)
+    return checked_rate(Rate(least, most, 1, None, "wk"))
+
+
+@rule("(for a?)? most of? RANGE period")
+def _longest_course(parts: Parts) -> Meaning:
+    return "duration", length_of(parts)
+
+
 @rule(
-    """(most|daily_most) (occasion|of|glue|colon|schedule){0,3} RANGE (unit|counted|occasion|times)?
+    """(most|daily_most) (occasion|of|glue|colon|open|schedule){0,3} RANGE (unit|counted|occasion|times)?
     ((per|a|in|every) a? (number dash?)? period | schedule)?"""
 )
 def _ceiling(parts: Parts) -> Meaning:
@@ -171,6 +189,8 @@ def _ceiling(parts: Parts) -> Meaning:
     if parts.all("daily_most") or "1 1 d" in parts.all("schedule"):
         per = {"value": 1, "unit": "d"}
     unit = "dose" if amount.all("times") else unit_of(amount)
+    if not unit and not per and amount.all("number")[-1] > MOST_TABLETS:
+        return UNREAD  # `for fever, max 102`
     return "ceiling", {"value": amount.all("number")[-1], "unit": unit, "per": per}
 
 
@@ -201,7 +221,8 @@ def _auc(parts: Parts) -> Meaning:
     return "auc_value", parts.all("number")[-1]
 
 
-@rule("(for|times)? number period on (comma|per|and|then){0,2} number period ago")
+@rule("(for|times)? number period on (comma|per|and|then){0,2} number period AGO")
+@rule("(for|times) number period (comma|and|then){1,2} (glue|a)? number dash? period off")
 def read_on_and_off(parts: Parts) -> Meaning:
     """`2 weeks on, 1 week off`."""
     lengths = list(zip(parts.all("number"), parts.all("period"), strict=True))
@@ -266,8 +287,9 @@ def read_frequency(parts: Parts) -> Meaning:
 
 @rule("every dash? (other | number (period? (to|dash|or) every? number)? dash?)? period")
 @rule("RANGE period (?=prn)")
+@rule("every? RANGE dash? interval")
 def _interval(parts: Parts) -> Meaning:
-    return checked_rate(Rate(1, None, *length_of(parts))) if len(set(parts.all("period"))) == 1 else UNREAD
+    return checked_rate(Rate(1, None, *length_of(parts))) if len(set(parts.all("period", "interval"))) == 1 else UNREAD
 
 
 @rule("every RANGE (?!MEASURED|meridiem|oclock|word)")
@@ -286,15 +308,15 @@ def _fixed_schedule(parts: Parts) -> Meaning:
     return checked_rate(least._replace(frequency_max=most.frequency)) if least[2:] == most[2:] else UNREAD
 
 
-@rule("(per|a) period (?!ago|beside|course)")
+@rule("(per|a) period (?!AGO|beside|course)")
 def _per_period(parts: Parts) -> Meaning:
     return ("rate", Rate(1, None, *length_of(parts))) if parts.first("period") in ("d", "wk", "mo") else ("time", None)
 
 
-@rule("(for|times) (a|the|more|to){0,3} (RANGE dash? more?|a) period (?!ago) course?")
+@rule("(for|times) (a|the|more|to){0,3} (RANGE dash? more?|a) period (?!AGO) course?")
 @rule("(a|more)? RANGE dash? more? period (course|(?=of))")
 @rule("course of (a|more)? RANGE period")
-@rule("(for|times) (the more|more) period")
+@rule("(for|times) (the|a)? more period")
 def _duration(parts: Parts) -> Meaning:
     return "duration", length_of(parts)
 
@@ -307,7 +329,7 @@ def _infusion_time(parts: Parts) -> Meaning:
     return "time", None
 
 
-@rule("(in|beside)? more? (RANGE dash? more?|a) period (ago|beside (?!the? meal))?")
+@rule("(in|beside)? more? (RANGE dash? more?|a) period (AGO|beside (?!the? meal))?")
 def _point_in_time(parts: Parts) -> Meaning:
     plain = not parts.all("in", "beside", "ago", "a")
     return "time", length_of(parts) if plain else None
@@ -326,7 +348,7 @@ def _cycle_days(parts: Parts) -> Meaning:
 
 
 @rule("times more? RANGE (occasion|(?!MEASURED)) | (for (a|more){0,2})? RANGE more? occasion")
-@rule("(for (a|more){0,2})? number times (?!number) | multiple (?!word|glue|the)")
+@rule("(for (a|more){0,2})? number times (?!number) | multiple (?!word|glue|the|a)")
 def read_count(parts: Parts) -> Meaning:
     return "count", {"value": parts.all("number", "multiple")[-1], "unit": parts.first("occasion") or "dose"}
 
@@ -410,6 +432,12 @@ def _at_meals(parts: Parts) -> Meaning:
     return "timing", [MEAL_TIMES.get(meal, f"C{meal}") for meal in parts.all("meal")]
 
 
+@rule("the more when")
+def _one_time_of_day(parts: Parts) -> Meaning:
+    """`the first night` and `the next morning` come once."""
+    return "time", None
+
+
 @rule("(every|in the?|at)? (when|meridiem)")
 def _time_of_day(parts: Parts) -> Meaning:
     codes = parts.first("when", "meridiem").split()
@@ -431,6 +459,11 @@ def read_weekdays(parts: Parts) -> Meaning:
     return "except_days" if parts.all("except") else "days", [day for day in WEEKDAYS if day in days]
 
 
+@rule("on? the other number period")
+def _other_days(parts: Parts) -> Meaning:
+    return "other_days" if parts.first("period") == "d" else "time", None
+
+
 @rule("on other period")
 def _alternate_days(parts: Parts) -> Meaning:
     return checked_rate(Rate(1, None, *length_of(parts)))
@@ -449,6 +482,18 @@ def _with_short_periods(atoms: Sequence[Atom]) -> list[Atom]:
         else atom
         for i, atom in enumerate(atoms)
     ]
+
+
+def _with_intervals(atoms: Sequence[Atom]) -> list[Atom]:
+    """`8 hourly` and `3-weekly` are lengths of time between doses."""
+    marked = list(atoms)
+    for i, atom in enumerate(atoms):
+        if i and atom.kind == "schedule" and atom.value in ("1 1 h", "1 1 wk", "1 1 mo"):
+            number, dash = atoms[max(i - 2, 0)], atoms[i - 1]
+            hyphened = (number.kind, dash.kind) == ("number", "dash") and number.end + 1 == atom.start
+            if hyphened or (atom.value == "1 1 h" and dash.kind == "number" and dash.value in USUAL_INTERVALS):
+                marked[i] = atom._replace(kind="interval", value=atom.value.split()[-1])
+    return marked
 
 
 def _ends_rate(unit: Atom, per: Atom) -> bool:

@@ -26,6 +26,7 @@ class Step:
     loosely_daily: bool = False  # `1x1` and `วันละ 2 เม็ด` give way to a more exact schedule
     amount_per_day: bool = False  # the amount is for the day, if that has several times
     times_lead: bool = False  # its time was written before its amount
+    times_add_up: bool = False  # its clock times are further to its times of day: `at 8 a.m. and noon`
     by_date: bool = False  # it is taken on odd dates, or on even ones
     dosage: Dosage = field(init=False)
 
@@ -69,7 +70,7 @@ def _imply_frequency(step: Step) -> None:
     dosage = step.dosage
     moments = {MEAL_TIMES.get(code[-1], code) if code[:-1] in UNTIMED_MEALS else code for code in dosage["when"]}
     moments = {"HS" if moment == "NIGHT" else moment for moment in moments - UNTIMED_MEALS}
-    times = len(dosage["times"]) or len(moments)
+    times = len(dosage["times"]) + len(moments) if step.times_add_up else len(dosage["times"]) or len(moments)
     if step.amount_per_day and times > 1 and dosage["period_unit"] == "d" and dosage["frequency"] == 1:
         step.is_total, dosage["frequency"] = True, times
     if times and not dosage["frequency"] and not (step.each_meal and "HS" in moments):
