@@ -40,6 +40,8 @@ COURSES = {
     "a confession": ("[Nausea] from {Xeloda}. She admitted to missing doses.", {"admission": None}),
 }
 ONSETS = {
+    "a later finding's": ("[Rash] from {Xeloda}, and [nausea] since day 4.", None),
+    "a list's": ("[Rash] and mild [nausea] since day 4 of {Xeloda}.", ("since day 4", None, 4, None)),
     "day and cycle": ("[Angina] on day 3 of cycle 2 of {Xeloda}.", ("on day 3 of cycle 2", 2, 3, None)),
     "short": ("[Fever] on C1D8 of {Gemzar}.", ("on C1D8", 1, 8, None)),
     "an interval": ("Two weeks after starting {Altace}, [cough].", ("Two weeks after starting", None, None, (2, "wk"))),
@@ -109,6 +111,13 @@ def test_events_keep_their_own_stories(read):
         ("stated", None, None),
         ("suspected", "stop", True),
     ]
+
+
+def test_a_time_and_a_doubt_stay_with_their_own_finding(read):
+    events = read("[Rash] since day 4 of {Xeloda}, and now [nausea].", pairs=[(0, 0), (0, 1)])["adverse_events"]
+    assert [bool(event["onset"]) for event in events] == [True, False]
+    events = read("New [rash]. Also [nausea], likely from {Xeloda}.", pairs=[(0, 0), (0, 1)])["adverse_events"]
+    assert [event["certainty"] for event in events] == [None, "suspected"]
 
 
 def test_a_later_mention_gives_the_action_and_each_answer_has_its_cue(read):

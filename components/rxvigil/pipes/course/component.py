@@ -116,8 +116,35 @@ class CourseReader(RulePipe):
     def _first(self, name: str, note: Note, start: int, end: int) -> Place | None:
         return next((match.span() for match in self._found(name, note, start, end)), None)
 
-    def _certainty(self, note: Note, event: Event) -> Answer:
-        text, (start, end) = note.text, event.statement
+    def _neighbour(self, text: str, finding: Span, others: Sequence[Span]) -> Span | None:
+        """The first of these findings, nearest first, that is in no list with this one."""
+        last = finding
+        for span in (span for span in others if span.label_ == FINDING and not _same_finding(span, finding)):
+            gap = min(span.end_char, last.end_char), max(span.start_char, last.start_char)
+            if not self._words["listed"].fullmatch(text, *gap):
+                return span
+            last = span
+        return None
+
+    def _own_clauses(self, story: Story, event: Event) -> Place:
+        """The passage, less the clauses of the finding's sentence that tell of other findings."""
+        text, finding, (start, end) = story.note.text, event.finding, event.passage
+        first, last = story.note.near(finding.start_char, finding.end_char)
+        breaks = self._words["clause_break"]
+        earlier = self._neighbour(text, finding, story.between(first, finding.start_char)[::-1])
+        if earlier and (cut := breaks.search(text, earlier.end_char, finding.start_char)):
+            start = max(start, cut.end())
+        later = self._neighbour(text, finding, story.between(finding.end_char, last))
+        if later and (cuts := list(breaks.finditer(text, finding.end_char, later.start_char))):
+            end = min(end, cuts[-1].start())
+        return start, end
+
+    def _certainty(self, story: Story, event: Event) -> Answer:
+        text, (start, end) = story.note.text, event.statement
+        opening = story.note.sentence(event.drug.start_char)[0]
+        before_drug = story.between(opening, event.drug.start_char) if event.finding.end_char <= opening else ()
+        if any(span.label_ == FINDING and not _same_finding(span, event.finding) for span in before_drug):
+            return NO_ANSWER  # the drug's sentence explains a finding of its own
         first, second = sorted((event.drug, event.finding), key=lambda span: span.start)
         doubt = (
             self._words["hedge"].search(text, first.end_char, second.start_char)
@@ -205,13 +232,14 @@ class CourseReader(RulePipe):
             if cue:
                 course["cues"][field] = list(cue)
 
-        answer("certainty", *self._certainty(story.note, event))
+        answer("certainty", *self._certainty(story, event))
         answer("action", *self._action(story, event))
         answer("outcome", *self._outcome(event))
         answer("dechallenge", *self._dechallenge(story.note, event, course))
         answer("rechallenge", *self._rechallenge(story.note, event))
         answer("admission", *self._admission(story, event))
-        course["onset"] = self._onset(story.note, (event.finding.start_char, event.finding.end_char), event.passage)
+        finding = event.finding.start_char, event.finding.end_char
+        course["onset"] = self._onset(story.note, finding, self._own_clauses(story, event))
         return course
 
     def __call__(self, doc: Doc) -> Doc:
