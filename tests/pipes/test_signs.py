@@ -1,6 +1,7 @@
 import pytest
 
 from rxvigil.dosing.lexer import Lexer, builtin_lexer, builtin_words
+from rxvigil.neural.network import TAGS
 from rxvigil.pipes.dosing import pipeline_lexer
 from rxvigil.pipes.reader.mentions import choose_mentions
 from rxvigil.pipes.reader.signs import is_supported
@@ -15,6 +16,7 @@ CASES = {
     "a plain word after that verb": ("Fluid from |peritoneum|.", False, False),
     "an item of a list of drugs": ("Lasix, |zorblex|.", True, True),
     "an item of another list": ("Gauze, |zorblex|.", False, False),
+    "a home remedy": ("Apply |ice| twice a day.", False, False),
     "a device": ("Closed with |Monocryl|.", False, False),
     "a dosing word": ("Lasix, |tabs| 20 mg", True, False),
 }
@@ -27,6 +29,22 @@ def test_second_signs(marked, among_drugs, expected):
         is_supported(builtin_lexer(), before + name + after, len(before), len(before + name), among_drugs=among_drugs)
         is expected
     )
+
+
+NAMES = {
+    "Calcium / magnesium / phosphate: 9.1 / 2.0 / 3.3": [],
+    "Ventolin 2 puffs inh q4h": ["Ventolin"],
+    "Iron 325 mg, INH 300 mg": ["Iron", "INH"],
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), NAMES.items(), ids=list(NAMES))
+def test_results_and_routes_are_no_drugs_however_sure_the_tagger_is(text, expected, rules):
+    doc = rules(text)
+    tags = {
+        i: [float(tag == "B-DRUG") for tag in TAGS] for term in doc.spans["terms"] for i in range(term.start, term.end)
+    }
+    assert [span.text for span in choose_mentions(doc, tags)] == expected
 
 
 def test_a_users_dosing_words_are_signs_and_never_names():

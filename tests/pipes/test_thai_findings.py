@@ -8,6 +8,9 @@ from rxvigil.record import FLAGS
 from rxvigil.terminology.thai_findings import AFTER, BEFORE, thai_findings, words_and_findings
 
 FINDINGS = {
+    "ปวดหลังจากฉีดยา": [("ปวด", "pain")],
+    "ปวดหลังทานยา": [],
+    "ปวดหลัง กินยาแล้ว": [("ปวดหลัง", "back pain")],
     "มีอาการไอแห้งและคลื่นไส้มาก": [("ไอแห้ง", "cough"), ("คลื่นไส้", "nausea")],
     "มีอาการบวมที่เท้าหลังเดินทาง": [("บวมที่เท้า", "edema limbs")],
     "ปากเเห้ง": [("ปากเเห้ง", "dry mouth")],
@@ -50,8 +53,12 @@ def test_events(text, expected, nlp):
     assert [(drugs[e["medication"]], findings[e["finding"]]) for e in record["adverse_events"]] == expected
 
 
-def test_a_stated_grade_is_read(nlp):
-    assert [(f["term"], f["grade"]) for f in nlp("ท้องเสีย grade 3")._.record["findings"]] == [("diarrhea", 3)]
+GRADES = {"ท้องเสีย grade 3": 3, "อาเจียนเกรด 2หลังให้ยา": 2, "คลื่นไส้ ระดับ 1": 1, "ปวดท้องระดับ 4": None}
+
+
+@pytest.mark.parametrize(("text", "grade"), GRADES.items(), ids=list(GRADES))
+def test_a_stated_grade_is_read_but_no_pain_score(text, grade, nlp):
+    assert [finding["grade"] for finding in nlp(text)._.record["findings"]] == [grade]
 
 
 def test_a_symptom_does_not_hide_the_name_that_it_touches(nlp):

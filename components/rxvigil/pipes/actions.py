@@ -9,11 +9,12 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from rxvigil.pipes.doctext import in_lists, note_text, sentence_characters
-from rxvigil.pipes.dosing import dosing_end
+from rxvigil.pipes.dosing import GRADE, dosing_end, with_reason
 from rxvigil.pipes.order_actions import OUTCOMES, OrderCues, Ordered
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
 from rxvigil.pipes.sentences import with_sentences
+from rxvigil.pipes.statuses import StatusRules
 from rxvigil.record import DRUG, FINDING, empty_dosing
 from rxvigil.thai import THAI_RUN
 
@@ -45,11 +46,17 @@ def _unlink_treated(doc: Doc, text: str) -> None:
         ]
 
 
+def _is_withdrawn_for(span: Span, text: str) -> bool:
+    """Whether the reason is a graded one, as in `held Xeloda for grade 3 diarrhea`: a toxicity, and no indication."""
+    reason = (span._.dosing or {}).get("indication")
+    return bool(reason and span._.action in WITHDRAWN and GRADE.match(text, reason["start"]))
+
+
 def _drop_reason(span: Span) -> None:
     """In `reduced for neuropathy`, the neuropathy is not what the drug is taken for."""
     dosing = span._.dosing
     if dosing and dosing["indication"] and not any(dosage["as_needed"] for dosage in dosing["dosages"]):
-        span._.dosing = {**dosing, "indication": None}
+        span._.dosing = with_reason(dosing, None)
 
 
 class ActionFinder(RulePipe):
@@ -65,6 +72,7 @@ class ActionFinder(RulePipe):
         )
         self._rules = rules
         self.__dict__.pop("_order_cues", None)
+        self._statuses = StatusRules(rules if "status" in rules else builtin_rules("actions"))
         self._before = re.compile(rf"(?<![\w-])(?:{before})\s+{rules['to_name']}$", re.IGNORECASE)
         self._after = re.compile(rf"\.?\s*{rules['to_verb']}\b(?:{after})\b(?!{rules['object']})", re.IGNORECASE)
         self._between = re.compile(rf"\.?{rules['between']}", re.IGNORECASE)
@@ -137,8 +145,9 @@ class ActionFinder(RulePipe):
         if 1 in in_order:
             self._read_orders(text, spans, starts)
         self._mark_allergies(doc, text, starts)
+        self._statuses(doc, [span for span in spans if not in_order[span.start]])
         for span in spans:
-            if span._.action == "decrease":
+            if span._.action == "decrease" or _is_withdrawn_for(span, text):
                 _drop_reason(span)
         if 1 in in_order:
             _unlink_treated(doc, text)

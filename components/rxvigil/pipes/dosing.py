@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
@@ -18,10 +19,17 @@ from rxvigil.pipes.doctext import exact_text, sentence_bounds
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.sentences import item_marker_end, with_sentences
-from rxvigil.record import DRUG, FINDING, Dosing
+from rxvigil.record import DRUG, FINDING, Dosing, Excerpt, excerpt
 from rxvigil.thai import THAI_RUN
 
 PARTS = "rxvigil:dosing_parts"
+GRADE = re.compile(r"(?:grade|gr\.?) ?[1-5](?:[-/][1-5])? ", re.IGNORECASE)
+# What may follow a condition's name and still be part of the reason.
+MORE_REASON = re.compile(
+    r"(?:-| ?/ ?| or | of )\w"
+    r"| (?:control|prophylaxis|prevention|relief|management|(?:flare|attack|symptom|episode)s?)\b",
+    re.IGNORECASE,
+)
 
 
 def _sentences(doc: Doc, text: str) -> list[Sentence]:
@@ -55,12 +63,31 @@ def pipeline_lexer(nlp: Language) -> Lexer:
     return next((pipe.lexer for _, pipe in nlp.components if isinstance(pipe, DosingReader)), None) or builtin_lexer()
 
 
-def _is_reason(dosing: Dosing, findings: Sequence[int]) -> bool:
-    """Whether what follows `for` is a condition, which `for home` is not. Thai has words that lead only to one."""
+def with_reason(dosing: Dosing, reason: Excerpt | None) -> Dosing:
+    """The dosing with another indication, or none, and evidence to match."""
+    old = dosing["indication"]
+    evidence = [place for place in dosing["dosing_evidence"] if not old or place[0] != old["start"]]
+    evidence += [[reason["start"], reason["end"]]] if reason else []
+    return {**dosing, "indication": reason, "dosing_evidence": sorted(evidence)}
+
+
+def _reason(dosing: Dosing, text: str, findings: Sequence[tuple[int, int]]) -> Excerpt | None:
+    """The words after `for`, to the end of the condition that they name, which `for home` does not.
+
+    Thai has words that lead only to a condition, and so does `as needed`.
+    """
     words = dosing["indication"]
-    if not words or THAI_RUN.match(words["text"]) or any(dosage["as_needed"] for dosage in dosing["dosages"]):
-        return True
-    return bisect_left(findings, words["start"]) < bisect_left(findings, words["end"])
+    if not words or THAI_RUN.match(words["text"]):
+        return words
+    grade = GRADE.match(text, words["start"])
+    limit = grade.end() + 1 if grade else words["end"]
+    named = findings[bisect_left(findings, (words["start"],)) : bisect_left(findings, (limit,))]
+    if not named:
+        return words if not grade and any(dosage["as_needed"] for dosage in dosing["dosages"]) else None
+    end = named[-1][1]
+    if end < words["end"] and MORE_REASON.match(text, end):
+        return words
+    return excerpt(text, words["start"], end if grade else min(end, words["end"]))
 
 
 class DosingReader(RulePipe):
@@ -81,10 +108,9 @@ class DosingReader(RulePipe):
         text = exact_text(doc)
         drugs = [Drug(span.start_char, span.end_char, span._.ingredients or ()) for span in spans]
         readings = self._grammar(text, drugs, _sentences(with_sentences(doc), text))
-        findings = [span.start_char for span in doc.ents if span.label_ == FINDING]
+        findings = [(span.start_char, span.end_char) for span in doc.ents if span.label_ == FINDING]
         doc.user_data[PARTS] = json.dumps([(d.start, parts(r)) for d, r in zip(drugs, readings, strict=True)])
         for span, (dosing, _) in zip(spans, readings, strict=True):
-            if not _is_reason(dosing, findings):
-                dosing["indication"] = None
-            span._.dosing = dosing
+            reason = _reason(dosing, text, findings)
+            span._.dosing = dosing if reason == dosing["indication"] else with_reason(dosing, reason)
         return doc

@@ -33,6 +33,8 @@ MOST_SUFFIXES = 3
 # In `ยาแก้ไอ`, a cough medicine, the symptom is part of a drug's name.
 REMEDY = re.compile("ยา(?:น้ำ|เม็ด|อม|ทา|พ่น|ฉีด)?(?:แก้|ลด|กัน|ระงับ|บรรเทา|ต้าน|ขับ)(?:อาการ)?$")
 REMEDY_REACH = 20
+# `หลัง` is the back, but before one of these it means after: `ปวดหลังกินยา`.
+AFTERWARDS = re.compile("หลัง(?:จาก)?(?:ที่|การ)?(?:กิน|ทาน|รับประทาน|ฉีด|ได้|ให้|ใช้|เริ่ม|หยุด|อาหาร|มื้อ)")
 # `ไอ` also spells the letter I, and begins many foreign words. It is a cough only before a break or one of these.
 NO_COUGH = re.compile(
     rf"ไอ(?! ?(?:[^{THAI} ]|$)| [{THAI}]|มา|บ่อย|หนัก|เยอะ|เล็ก|น้อย|ตลอด|ไม่|และ|หรือ|กับ|ร่วม|จึง|เลย|แต่|แล้ว|หลัง|จาก|เพราะ"
@@ -145,6 +147,9 @@ class TermFinder(RulePipe):
         """`keys` has a bar for each token of a drug's name."""
         text = note_text(doc)
         letters = [key if key == "|" else _letters(word) for word, key in zip(words(doc), keys, strict=True)]
+        for found in AFTERWARDS.finditer(text):
+            if word := doc.char_span(found.start(), found.start() + 1, alignment_mode="expand"):
+                letters[word.start] = "|"
         for start, end, key in self._match_thai_findings(letters, stops):
             name, at = spelling(key), doc[start].idx
             is_remedy = REMEDY.search(text, max(at - REMEDY_REACH, 0), at)

@@ -31,6 +31,11 @@ MEASURED_IN_BLOOD = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 RESULT = re.compile(rf"(?:[ :=]|is|was|of){{1,4}}{NUMBER}(?=[,;) ]*(?:and\b|[,;.)\n]|$))")
+# The rest of a row of tests, then their results: `Iron / ferritin / folate: 40 / 210 / 12`.
+RESULTS_IN_A_ROW = re.compile(
+    rf"(?: ?/ ?[\w -]{{1,20}}){{0,6}} ?[:=] ?{NUMBER}(?: ?/ ?{NUMBER}){{1,6}}[ \r]*(?:[;\n]|$)"
+)
+AFTER_A_COUNT = re.compile(r"\b(?:puffs?|caps?|capsules?|vials?|sprays?|ml) $|g/$", re.IGNORECASE)
 TESTED = re.compile(
     r"(?:screen|(?:positive|negative) for|(?:sensitive|susceptible|resistant) to)\b[^.;]*$", re.IGNORECASE
 )
@@ -73,6 +78,10 @@ def _trimmed(doc: Doc, start: int, end: int) -> tuple[int, int]:
 
 def _is_drug(term: Span, belief: float, text: str, *, in_results: bool) -> bool:
     dosed = bool(DOSED.match(text, term.end_char))
+    if term.label_ == ANALYTE and RESULTS_IN_A_ROW.match(text, term.end_char):
+        return False
+    if term.text.lower() == "inh" and AFTER_A_COUNT.search(text, max(term.start_char - 10, 0), term.start_char):
+        return False  # inhaled, not isoniazid
     if MEASURED_IN_BLOOD.match(text, term.end_char) or (in_results and RESULT.match(text, term.end_char)):
         return term.label_ == DRUG and belief > SURE_DRUG and not in_results
     tested = in_results or TESTED.search(text, max(term.start_char - TEST_REACH, 0), term.start_char)

@@ -35,6 +35,8 @@ LEADING = re.compile(
 )
 BRAND = re.compile(r"[A-Z][a-z]{3}")
 LISTED_BEFORE = re.compile(r"(?:^|[\n,;:.)*•-]|\band|\binclude[sd]?)\s*$", re.IGNORECASE)
+# Advised in the very words that prescribe a drug.
+EVERYDAY = {"ice", "heat", "salt", "water", "fluid", "fluids", "rest", "exercise", "exercises", "massage"}
 REACH = 32
 
 
@@ -48,6 +50,8 @@ def is_supported(lexer: Lexer, text: str, start: int, end: int, *, among_drugs: 
     """`among_drugs` says that the name stands in a medication or allergy section, or next to a listed drug."""
     if not any(atom.kind == "word" and atom.end - atom.start > 2 for atom in lexer(text, start, end)):
         return False  # a number, an initial or a word of the dosing grammar
+    if text[start:end].lower() in EVERYDAY:
+        return False
     before = text[max(start - REACH, 0) : start]
     return bool(
         ENDS_IN_STEM.search(text, start, end)
