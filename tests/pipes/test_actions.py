@@ -96,3 +96,21 @@ def test_an_indication_and_its_evidence_end_with_the_condition(text, expected, r
     dosing = later(doc).ents[0]._.dosing
     assert (dosing["indication"] or {}).get("text") == expected
     assert [text[start:end] for start, end in dosing["dosing_evidence"]] == ([expected] if expected else [])
+
+
+MISTAKEN_ALLERGIES = {
+    "a relative's": ("Her mother is allergic to sulfa.", "not_taken"),
+    "a denied effect": ("Denies nausea from metformin.", "active"),
+    "a drug in use": ("He takes metformin.", "active"),
+    "told by a relative": ("Mother says he is allergic to sulfa.", "allergy"),
+    "a reaction": ("He gets hives when he takes sulfa.", "allergy"),
+    "the rest of a list": ("Also sulfa.", "allergy"),
+}
+
+
+@pytest.mark.parametrize(("text", "status"), MISTAKEN_ALLERGIES.values(), ids=list(MISTAKEN_ALLERGIES))
+def test_the_readers_allergy_stands_only_for_the_patients_own(text, status, rules, blank):
+    doc = rules(text)
+    doc.ents = [drug] = [span for span in doc.spans["terms"] if span.label_ == "DRUG"]
+    drug._.status = "allergy"
+    assert blank("dosing", "actions")(doc).ents[-1]._.status == status

@@ -17,7 +17,7 @@ SHORTENED = re.compile(
 )
 # Capitalised words that carry a prescription on: `p.o. BID`, `q.a.m. Monday`.
 CARRIES_ON = re.compile(
-    r"(?:PRN|P\.R\.N|[BTQ]\.?I\.?D|Q\.?(?:D|HS|H\.S|AM|PM|\d+)|P\.?O|IV|IM|OU|OD|OS|AND|OR"
+    r"(?:PRN|P\.R\.N|[BTQ]\.?I\.?D|Q\.?(?:D|HS|H\.S|AM|PM|\d+)|[AP]\.?M|P\.?O|IV|IM|OU|OD|OS|AND|OR"
     r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?)(?![A-Za-z])"
 )
 # `on p.o. Lasix` goes on, but `changed to p.o. She` does not.

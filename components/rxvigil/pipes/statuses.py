@@ -43,6 +43,13 @@ class StatusRules:
             return None
         return self._words["only_allergy"].search(note.text, near[0], span.start_char)
 
+    def _mistaken_allergy(self, note: Note, span: Span, near: Place) -> tuple[str, re.Match[str]] | None:
+        """The true status of a drug that is a relative's allergy, or that only follows a sentence about allergies."""
+        if cue := self._words["relatives_allergy"].search(note.text, near[0], span.start_char):
+            return "not_taken", cue
+        cue = self._words["moved_on"].search(note.text, near[0], span.start_char)
+        return ("active", cue) if cue and not self._words["intolerance"].search(note.text, *near) else None
+
     def _is_current_line(self, note: Note, span: Span, starts: Sequence[int]) -> bool:
         """Whether a line gives only a name and its dosing, under no heading but one of drugs in use."""
         text, end = note.text, dosing_end(span)
@@ -73,6 +80,8 @@ class StatusRules:
         near = note.near(start, span.end_char)
         if status in ("active", "allergy") and (cue := self._denied_allergy(note, span, near)):
             _settle(span, "not_taken", cue.span("cue"))
+        elif status == "allergy" and (mistake := self._mistaken_allergy(note, span, near)):
+            _settle(span, mistake[0], mistake[1].span("cue"))
         elif status in ("active", "not_taken") and (cue := self._only_allergy(note, span, near)):
             _settle(span, "allergy", cue.span("cue"))
         elif status == "not_taken" and (cue := self._words["cleared"].search(text, near[0], start)):
