@@ -28,7 +28,8 @@ ORDER_MARK = re.compile(
     | (?<![\d.])(?:1|0?\.2?5|1\.5|1/[24]|[๑{FRACTION_SIGNS}]){_TIMES}
     | \d{_TIMES}\ ?(?:{_ORDER_WORD}|\#)
     | (?:(?<=\d\))|(?<=\d\)\ )|(?<=mg\ )|(?<=mg\)\ )|(?<=\d\ ))[2-4]{_TIMES}
-    | (?:(?<=[a-z])|(?<=[a-z]\ ))\(\d[\d./]*\)[ ,]*(?:[\d{FRACTION_SIGNS}./-]+\ ?(?:[x*×-]\ ?\d|tab|cap|puff)|{_ORDER_WORD})
+    | (?:(?<=[a-z])|(?<=[a-z]\ ))\(\d[\d./]*\)[ ,]*
+      (?:[\d{FRACTION_SIGNS}./-]+\ ?(?:[x*×-]\ ?\d|tab|cap|puff)|{_ORDER_WORD})
     | (?<![\dp-])(?<!para\ )(?<!\bp\ )\d\d?-(?:0-\d\d?|\d\d?-0)(?![\d/])
     | (?<![\d-])\d\d?-\d\d?-\d\d?\ ?(?:u|units?|sc|[ap]c)\b
     | \d\ ?(?:(?<!\d\d)nb|tsf|[x*]\ ?(?:hs|[btq]id)|(?:tabs?|caps?|puffs?|ml)\ ?[x*]\ ?[1-4]\ ?(?:p?o\ ?)?[ap]c)\b

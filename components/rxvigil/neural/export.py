@@ -24,6 +24,10 @@ class _LastStates(torch.nn.Module):
         return self.transformer(input_ids=ids).last_hidden_state
 
 
+def _transformer(network: Model) -> torch.nn.Module:
+    return network.get_ref("encoder").layers[0].transformer  # type: ignore[attr-defined]
+
+
 def _int8_graph(transformer: torch.nn.Module) -> bytes:
     transformer.set_attn_implementation("eager")
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
@@ -50,7 +54,7 @@ def _int8_graph(transformer: torch.nn.Module) -> bytes:
 def export_network(trained: Model, exported: Model) -> None:
     """Fill `exported`, a new network with an ONNX encoder, from `trained`, which has a torch one."""
     source, target = trained.get_ref("encoder"), exported.get_ref("encoder")
-    target.shims[0].from_bytes(_int8_graph(source.layers[0].transformer))  # type: ignore[attr-defined]
+    target.shims[0].from_bytes(_int8_graph(_transformer(trained)))
     target.attrs["pieces"] = source.attrs["load_pieces"](source).serialised
     target.set_dim("nO", source.get_dim("nO"))
     _copy_heads(trained, exported)
@@ -86,11 +90,8 @@ def _float_weights(int8_graph: bytes) -> dict[str, torch.Tensor]:
 
 def import_network(source: Model, trainable: Model) -> None:
     """Start `trainable`, an initialised network with a torch encoder, from a trained or an exported one."""
-    encoder, transformer = source.get_ref("encoder"), trainable.get_ref("encoder").layers[0].transformer
-    if encoder.shims:
-        weights = _float_weights(encoder.shims[0].to_bytes())
-    else:
-        weights = encoder.layers[0].transformer.state_dict()
+    encoder, transformer = source.get_ref("encoder"), _transformer(trainable)
+    weights = _float_weights(encoder.shims[0].to_bytes()) if encoder.shims else _transformer(source).state_dict()
     # The pooler is not used, so it is not exported.
     wanted = {name: value.shape for name, value in transformer.named_parameters() if not name.startswith("pooler.")}
     if any(name not in weights or weights[name].shape != shape for name, shape in wanted.items()):

@@ -76,11 +76,12 @@ def _rows(model: Model, inputs: Rows, is_train: bool) -> tuple[Ragged, Callable]
 def _means(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Callable]:
     """The mean of each `[start, end)` range of rows; zeros for an empty range."""
     rows, backprop_rows = _rows(model, inputs, is_train)
-    weights = 1 / np.maximum(rows.lengths, 1).astype("float32")[:, None]
-    means = model.ops.reduce_sum(rows.dataXd, rows.lengths) * weights
+    lengths = np.asarray(rows.lengths)
+    weights = 1 / np.maximum(lengths, 1).astype("float32")[:, None]
+    means = model.ops.reduce_sum(rows.data, rows.lengths) * weights  # type: ignore[arg-type]
 
     def backprop(d_means: np.ndarray) -> np.ndarray:
-        return backprop_rows(Ragged(np.repeat(d_means * weights, rows.lengths, axis=0), rows.lengths))
+        return backprop_rows(Ragged(np.repeat(d_means * weights, lengths, axis=0), rows.lengths))
 
     return means, backprop
 

@@ -50,7 +50,7 @@ class RecordWriter:
             medications=medications,
             findings=findings,
             adverse_events=[
-                {
+                {  # type: ignore[typeddict-item]
                     "medication": places[e["drug"]],
                     "finding": places[e["finding"]],
                     "score": e["score"],
