@@ -76,7 +76,7 @@ def _distance_rows(signed: Sequence[int]) -> list[Row]:
 
 
 def _plot_distances(path: Path, sizes: np.ndarray) -> None:
-    end = WINDOWS[-1] + 10
+    end = WINDOWS[-1] + 20
     counts = np.bincount(sizes, minlength=end)[:end]
     with plot(path, height=3.8) as axes:
         axes.bar(range(end), counts, 1, color="lightsteelblue")
