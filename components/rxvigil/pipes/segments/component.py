@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from spacy.pipeline import TextCategorizer
 from spacy.tokens import Doc, Span, SpanGroup
@@ -95,4 +95,4 @@ class SegmentPipe:
 
 
 def _span(doc: Doc, place: Place, label: str = "") -> Span:
-    return doc.char_span(*place, label, alignment_mode="expand")
+    return cast(Span, doc.char_span(*place, label, alignment_mode="expand"))

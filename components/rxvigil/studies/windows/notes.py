@@ -69,7 +69,8 @@ def read_notes(path: Path, data: Data) -> list[Note]:
     if data.patients:
         patients_from_table([standoff for _, standoff in documents], data.patients)
     verdicts = [_verdicts(standoff, data) for _, standoff in documents]
-    labelled, notes = any(verdicts), []
+    labelled = any(verdicts)
+    notes: list[Note] = []
     for (text, standoff), own in zip(documents, verdicts, strict=True):
         check_note(text, f"{path}: {standoff['name']}")
         drugs = _drugs(Words(text), standoff, own if labelled else None, data, reading.notices)
