@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import hypot, log, tanh
 from typing import Any
 
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined, unused-ignore]
 
 WORD = re.compile(r"[^\W_]+")
 

@@ -68,4 +68,4 @@ class PromptMethod(Trainable):
 
     def _connection(self, seed: int) -> Connection:
         values = self._settings.model_dump(include=set(Connection.model_fields))
-        return Connection(**values | {"seed": self._settings.seed + seed})
+        return Connection.model_validate(values | {"seed": self._settings.seed + seed})
