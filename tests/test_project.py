@@ -13,7 +13,7 @@ import pytest
 # Makes the training libraries absent and the network unreachable, as they are for a user.
 AS_A_USER = """
 import importlib.metadata, sys
-sys.modules.update(torch=None, transformers=None)
+sys.modules.update(torch=None, transformers=None, scipy=None, sklearn=None)
 load = importlib.metadata.EntryPoint.load
 importlib.metadata.EntryPoint.load = lambda point: None if "spacy_transformers" in point.value else load(point)
 def refuse(event, arguments):

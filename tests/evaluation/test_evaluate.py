@@ -4,10 +4,10 @@ import pytest
 from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
+from rxvigil import pipeline
 from rxvigil.annotations.convert import convert
 from rxvigil.annotations.examples import read_passages, to_example
 from rxvigil.cli import app
-from rxvigil.evaluation import scores
 from rxvigil.evaluation.gold import Gold
 from rxvigil.pipes.facts import Fact
 
@@ -25,7 +25,7 @@ R1\tCauses Arg1:T1 Arg2:T2
 
 @pytest.fixture(autouse=True)
 def _load_once(nlp, monkeypatch):
-    monkeypatch.setattr(scores, "load", lambda: nlp)
+    monkeypatch.setattr(pipeline, "load", lambda: nlp)
 
 
 def write(folder, name="a", text=TEXT, annotations=ANNOTATIONS):

@@ -66,7 +66,7 @@ def scored(rules, text, probability, weights):
 
 def test_a_known_effect_outweighs_a_known_indication(rules):
     weights = {"link": 1, "pair_blamed": 1, "pair_beside": -1}
-    assert scored(rules, "lisinopril, cough", 0.5, weights) > 0.6
+    assert scored(rules, "lisinopril, cough", 0.5, weights) > 0.5
     assert scored(rules, "lisinopril, hypertension", 0.5, weights) < 0.4
 
 

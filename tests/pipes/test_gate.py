@@ -1,6 +1,7 @@
 import pytest
 
 from rxvigil.pipes.reader.gate import stretches_to_read
+from rxvigil.pipes.reader.topics import Topics
 
 CASES = {
     "nothing of drugs": ("The wound was closed. He left the room.", []),
@@ -25,14 +26,23 @@ def test_what_is_read(text, read, rules):
 
 
 TOPICS = {
-    "a rhythm in other words": ("The strip has no P waves now.", True),
-    "skin care": ("She greases her soles at night.", True),
-    "a normal examination": ("Heart has a regular rate and rhythm.", False),
-    "vital signs": ("Pulse 72, weight 60 kg.", False),
+    "a rhythm in other words": ("The strip has no P waves now.", {"arrhythmia"}),
+    "skin care": ("She greases her soles at night.", {"hfs_therapy"}),
+    "another kind of valve": ("The shunt valve was reset.", set()),
+    "a normal examination": ("Heart has a regular rate and rhythm.", set()),
 }
 
 
-@pytest.mark.parametrize(("text", "read"), TOPICS.values(), ids=list(TOPICS))
-def test_a_topic_is_read_only_for_the_category_head(text, read, rules):
-    assert not stretches_to_read(rules(text))
-    assert bool(stretches_to_read(rules(text), topics=True)) == read
+@pytest.mark.parametrize(("text", "asked"), TOPICS.values(), ids=list(TOPICS))
+def test_a_sentence_is_read_and_asked_about_for_its_topic(text, asked, rules):
+    doc = rules(text)
+    topics = Topics(doc, ["arrhythmia", "valvular", "hfs_therapy", "a_sites_own"])
+    assert topics(0) == asked | {"a_sites_own"}
+    assert bool(stretches_to_read(doc, topics.sentences)) == bool(asked)
+
+
+def test_the_head_finds_a_wording_that_no_keyword_has(nlp):
+    note = "The mitral orifice is narrowed to 1.1 cm2."
+    (evidence,) = nlp(note)._.category_evidence
+    assert (evidence["category"], note[slice(*evidence["cue"])]) == ("valvular", "mitral")
+    assert evidence["score"] < 1

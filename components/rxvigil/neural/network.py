@@ -21,6 +21,8 @@ STATUS_COLUMNS = slice(0, len(STATUSES))
 ACTION_COLUMNS = slice(STATUS_COLUMNS.stop, STATUS_COLUMNS.stop + len(ACTION_CHOICES))
 SWITCH_COLUMNS = slice(ACTION_COLUMNS.stop, ACTION_COLUMNS.stop + len(SWITCHES))
 DISTANCES = np.array([-48, -24, -12, -6, -3, 0, 3, 6, 12, 24, 48])
+# Few sentences are labelled, so their head must learn faster than the encoder's learning rate would let it.
+SENTENCE_GAIN = 10
 
 Rows = tuple[np.ndarray, np.ndarray]
 
@@ -36,7 +38,7 @@ def build_network(encoder: Model, hidden_width: int = 256, categories: Sequence[
         if categories:
             # A sentence scores as its best piece does: a few words decide, however long it is.
             scores = Linear(len(categories), init_W=zero_init, init_b=_unlikely)
-            heads["sentences"] = chain(Model("rows", _rows), with_array(scores), reduce_max())
+            heads["sentences"] = chain(Model("rows", _rows), with_array(scores), reduce_max(), Model("gain", _gain))
     refs: dict[str, Model | None] = {"encoder": encoder, **heads}
     layers, attrs = [encoder, *heads.values()], {"categories": list(categories)}
     return Model("network", _encode, init=_init, layers=layers, refs=refs, attrs=attrs)
@@ -44,7 +46,11 @@ def build_network(encoder: Model, hidden_width: int = 256, categories: Sequence[
 
 def _unlikely(ops: Ops, shape: tuple[int, ...]) -> np.ndarray:
     """A head that is never taught, for want of labelled sentences, finds nothing."""
-    return np.full(shape, -3.0, dtype="float32")
+    return np.full(shape, -3 / SENTENCE_GAIN, dtype="float32")
+
+
+def _gain(model: Model, logits: np.ndarray, is_train: bool) -> tuple[np.ndarray, Callable]:
+    return logits * SENTENCE_GAIN, lambda d_logits: d_logits * SENTENCE_GAIN
 
 
 def _encode(model: Model, windows: Any, is_train: bool) -> tuple[Any, Callable]:
@@ -81,7 +87,7 @@ def _means(model: Model, inputs: Rows, is_train: bool) -> tuple[np.ndarray, Call
     means = model.ops.reduce_sum(rows.data, rows.lengths) * weights  # type: ignore[arg-type]
 
     def backprop(d_means: np.ndarray) -> np.ndarray:
-        return backprop_rows(Ragged(np.repeat(d_means * weights, lengths, axis=0), rows.lengths))
+        return backprop_rows(Ragged(np.repeat(d_means * weights, lengths, axis=0), rows.lengths))  # type: ignore[arg-type]
 
     return means, backprop
 

@@ -119,7 +119,7 @@ def make_grades(nlp: Language, name: str) -> Component:
 
 @Language.factory(
     "rxvigil_categories",
-    default_config={"files": [], "threshold": 0.5},
+    default_config={"files": [], "threshold": 0.7},
     assigns=["doc.cats", "doc._.category_evidence"],
 )
 def make_categories(nlp: Language, name: str, files: list[str], threshold: float) -> Component:

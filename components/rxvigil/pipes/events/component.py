@@ -76,6 +76,7 @@ class EventFinder(RulePipe):
                     "bias": 1.0,
                     "link": _log_odds(probability),
                     "likelier_drug": max(rival - probability, 0),
+                    "not_given": float(mentions[drug]._.status in ("planned", "not_taken")),
                     "mention": _log_odds(scores.get("mention", 1)),
                     **{kind: float(bool(cue and cue.kind == kind)) for kind in KINDS},
                     **known_effect(names[drug], text),

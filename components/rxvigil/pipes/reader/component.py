@@ -23,6 +23,7 @@ from rxvigil.pipes.reader import learning
 from rxvigil.pipes.reader.gate import stretches_to_read
 from rxvigil.pipes.reader.mentions import choose_mentions
 from rxvigil.pipes.reader.queries import mention_rows, pair_rows
+from rxvigil.pipes.reader.topics import Topics
 from rxvigil.pipes.reader.windows import Range, Window, plan_windows, token_rows
 from rxvigil.record import DRUG, STATUSES
 
@@ -41,12 +42,12 @@ class Reader(TrainablePipe):
         self.gate, self.window, self._lexer = gate, window, lexer
         self._pieces: WordPieces | None = None
 
-    def _windows(self, doc: Doc, *, gate: bool) -> list[Window]:
+    def _windows(self, doc: Doc, also: Iterable[int] = (), *, gate: bool) -> list[Window]:
         if self._pieces is None:
             encoder = self.model.get_ref("encoder")
             self._pieces = encoder.attrs["load_pieces"](encoder)
         everything = [(0, len(doc))] if len(doc) else []
-        stretches = stretches_to_read(doc, topics=bool(self.model.attrs["categories"])) if gate else everything
+        stretches = stretches_to_read(doc, also) if gate else everything
         return plan_windows(doc, stretches, self._pieces, self.window)
 
     def _ask(self, head: str, vectors: np.ndarray, rows: Sequence[Sequence[int]]) -> np.ndarray:
@@ -56,7 +57,8 @@ class Reader(TrainablePipe):
         return network.ACTIVATIONS[head](np.concatenate(logits)) if logits else np.empty((0, 0))
 
     def __call__(self, doc: Doc) -> Doc:
-        windows = self._windows(doc, gate=self.gate)
+        topics = Topics(doc, self.model.attrs["categories"])
+        windows = self._windows(doc, topics.sentences, gate=self.gate)
         vectors = self.model.predict([window.ids for window in windows]) if windows else np.empty((0, 0))
         tokens = token_rows(windows)
         tags = dict(zip(tokens, self._ask("tags", vectors, list(tokens.values())).tolist(), strict=True))
@@ -74,23 +76,24 @@ class Reader(TrainablePipe):
             [*pair, round(score, 3)] for (pair, _), (score,) in zip(pairs, scores, strict=True) if score >= WEAKEST_LINK
         ]
         if self.model.attrs["categories"]:
-            doc._.sentence_scores = list(self._sentence_scores(doc, vectors, tokens))
+            doc._.sentence_scores = list(self._sentence_scores(doc, vectors, tokens, topics))
         return doc
 
-    def _sentence_scores(self, doc: Doc, vectors: np.ndarray, tokens: Mapping[int, Range]) -> Iterator[list[Any]]:
-        """For each sentence that was read: its offsets, each category's probability, and the likely ones' cues."""
+    def _sentence_scores(
+        self, doc: Doc, vectors: np.ndarray, tokens: Mapping[int, Range], topics: Topics
+    ) -> Iterator[list[Any]]:
+        """For each sentence that is asked about: its offsets, and each category's probability and cue."""
         names, bounds, offsets = self.model.attrs["categories"], sentence_bounds(doc), sentence_characters(doc)
-        # The head gives a range its best piece's score, so a sentence's is that of its best token.
-        scores = self._ask("sentences", vectors, list(tokens.values()))
-        read = np.fromiter(tokens, dtype=int, count=len(tokens))
-        sentences, firsts = np.unique(np.searchsorted(bounds, read, side="right") - 1, return_index=True)
-        for at, (first, last) in zip(sentences.tolist(), pairwise([*firsts.tolist(), len(read)]), strict=True):
-            best = scores[first:last].max(axis=0).tolist()
-            cues = {}
-            for column in (column for column, score in enumerate(best) if score >= 0.5):
-                token = doc[int(read[first + scores[first:last, column].argmax()])]
-                cues[names[column]] = [token.idx, token.idx + len(token)]
-            yield [*offsets[at : at + 2], {name: round(p, 3) for name, p in zip(names, best, strict=True)}, cues]
+        for at, (first, last) in enumerate(pairwise(bounds)):
+            if (asked := topics(at)) and (read := [i for i in range(first, last) if i in tokens]):
+                # The head gives a range its best piece's score, so a sentence's is that of its best token.
+                columns = self._ask("sentences", vectors, [tokens[i] for i in read]).T
+                scores, cues = {}, {}
+                for name, column in zip(names, columns, strict=True):
+                    if name in asked:
+                        token = doc[read[column.argmax()]]
+                        scores[name], cues[name] = round(float(column.max()), 3), [token.idx, token.idx + len(token)]
+                yield [*offsets[at : at + 2], scores, cues]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """One Doc at a time, so that no note's result depends on its neighbours."""

@@ -1,14 +1,14 @@
-"""Choose the sentences that the encoder reads: those that may name a drug, their neighbours, and some topics."""
+"""Choose the sentences that the encoder reads: those that may name a drug, and their neighbours."""
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 
 from spacy.tokens import Doc
 
 from rxvigil.pipes.doctext import note_text, sentence_bounds, sentence_characters
 from rxvigil.pipes.orders import order_tokens
 from rxvigil.pipes.reader.signs import DRUG_SECTIONS, STEM
-from rxvigil.pipes.reader.topics import topical_sentences
 from rxvigil.pipes.reader.windows import Range
 from rxvigil.pipes.terms import AMBIGUOUS, ANALYTE, TERMS
 from rxvigil.record import DRUG, FINDING
@@ -36,10 +36,10 @@ BLAME = re.compile(
 )
 
 
-def stretches_to_read(doc: Doc, *, topics: bool = False) -> list[Range]:
+def stretches_to_read(doc: Doc, also: Iterable[int] = ()) -> list[Range]:
     """Token ranges of whole sentences, in order. Neighbours are taken from the same section only.
 
-    `topics` adds the sentences that the category head should see.
+    `also` has the numbers of more sentences to read.
     """
     bounds, characters = sentence_bounds(doc), sentence_characters(doc)
     offsets = characters[:-1]
@@ -54,8 +54,7 @@ def stretches_to_read(doc: Doc, *, topics: bool = False) -> list[Range]:
     lowered = text.lower()
     lowered = lowered if len(lowered) == len(text) else text
     signs = [*SIGNS.finditer(lowered), *NAMED.finditer(text)]
-    if topics:
-        chosen.update(topical_sentences(lowered, characters))
+    chosen.update(also)
     chosen.update(bisect_right(offsets, sign.start()) - 1 for sign in signs)
     section_starts = set()
     for section in doc.spans.get("sections", []):
