@@ -223,3 +223,8 @@ def test_a_reader_that_was_taught_no_status_gives_none(nlp, monkeypatch):
     monkeypatch.setitem(nlp.get_pipe("rxvigil_reader").model.get_ref("attributes").attrs, "knows_statuses", False)
     (medication,) = nlp("She is on aspirin.")._.record["medications"]
     assert (medication["status"], medication["action"]) == (None, None)
+
+
+def test_a_form_beside_a_drug_is_read_by_its_answers(nlp):
+    findings = nlp("On capecitabine.\nFever: no\nRash: yes")._.record["findings"]
+    assert [(finding["text"], finding["negated"]) for finding in findings] == [("Fever", True), ("Rash", False)]

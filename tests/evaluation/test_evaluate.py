@@ -8,6 +8,7 @@ from rxvigil import pipeline
 from rxvigil.annotations.convert import convert
 from rxvigil.annotations.examples import read_passages, to_example
 from rxvigil.cli import app
+from rxvigil.evaluation import scores
 from rxvigil.evaluation.gold import Gold
 from rxvigil.pipes.facts import Fact
 

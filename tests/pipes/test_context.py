@@ -55,6 +55,8 @@ CASES = {
     "history-ends-at-treatment": "History of {gout|h}, on allopurinol with {itch}.",
     "stepfather": "His stepfather has {gout|f}.",
     "a-row-of-answers": "{Itch|n} / {gout} / {cramps|n}: no / yes / no",
+    "none-after": "{Itch} mild, {cramps|n} none, {rash} marked.",
+    "prior-admissions": "Two prior admissions for {gout|h}.",
     "but": "No {itch|n} but marked {flushing}.",
     "new-clause": "There is no {itch|n} and he has {cramps}.",
     "affirmed-again": "Negative for {itch|n}, positive for {cramps}.",
@@ -177,20 +179,21 @@ def test_cues_survive_docbin(nlp, marked, expected):
 
 
 @pytest.mark.parametrize("rule_fired", [True, False])
-def test_a_sure_model_overrules_the_rules(rule_fired):
+def test_a_sure_model_overrules_a_cue_but_never_negates_by_itself(rule_fired):
     assert decide("negated", rule_fired, None) is rule_fired
     assert decide("negated", rule_fired, 0.5) is rule_fired
-    assert decide("negated", rule_fired, 0.999)
+    assert decide("negated", rule_fired, 1.0) is rule_fired
+    assert decide("hypothetical", rule_fired, 0.9)
     assert not decide("negated", rule_fired, 0.001)
 
 
 def test_scores_are_weighed_and_drugs_with_a_status_are_left(nlp):
     doc = prepare(nlp, "No {itch}, {cramps} or {aspirin}.")
     itch, cramps, aspirin = doc.ents
-    itch._.scores = {"negated": 0.001, "family": 0.999}
+    itch._.scores = {"negated": 0.001, "hypothetical": 0.999}
     cramps._.scores = {"negated": None}
     aspirin._.status = "not_taken"
-    assert flags(nlp(doc)) == [{"family"}, {"negated"}, set()]
+    assert flags(nlp(doc)) == [{"hypothetical"}, {"negated"}, set()]
     assert itch._.cues is None
 
 

@@ -15,6 +15,11 @@ CASES = {
     ),
     "an unlisted name with a dose": ("He walked. Zorblex 5 mg helps. He left.", ["Zorblex 5 mg helps."]),
     "an unlisted name with a drug's stem": ("He walked. Zorblemab helps. He left.", ["Zorblemab helps."]),
+    "a neighbour that says nothing of the drug": (
+        "The skin was prepped. Lidocaine was injected. A blade was used.",
+        ["Lidocaine was injected."],
+    ),
+    "words that only look like signs": ("In April the tip was placed on the table. Pain started after that.", []),
     "a medication section": ("EXAM: Well.MEDICATIONS: Zorblex.", ["MEDICATIONS: Zorblex."]),
 }
 

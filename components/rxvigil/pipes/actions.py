@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -25,10 +26,20 @@ WITHDRAWN = ("stop", "hold", "decrease")
 RELIEVED = re.compile(" ?(?:ก็|เริ่ม|ค่อยๆ)? ?(?:ลง|ลด(?:ลง|แล้ว|$)|น้อยลง|ดีขึ้น|ทุเลา|หาย(?!ใจ)|ยุบ)", re.MULTILINE)
 
 
+def _is_reason_for(drug: Span, finding: Span) -> bool:
+    reason = (drug._.dosing or {}).get("indication")
+    return bool(reason and reason["start"] < finding.end_char and finding.start_char < reason["end"])
+
+
+def _ends_another_order(finding: Span, before: Span | None, drug: Span) -> bool:
+    """Whether a finding is what the drug before it is for, and this drug's order opens with a verb after it."""
+    verb = (drug._.cues or {}).get("action")
+    return bool(verb and verb[0] >= finding.end_char and before and _is_reason_for(before, finding))
+
+
 def _is_treated(finding: Span, drug: Span, text: str) -> bool:
     """Whether a Thai finding is what the drug is taken for, or gets better while it is taken."""
-    reason = (drug._.dosing or {}).get("indication")
-    if reason and reason["start"] < finding.end_char and finding.start_char < reason["end"]:
+    if _is_reason_for(drug, finding):
         return True
     is_taken = drug._.action not in WITHDRAWN and drug._.status != "allergy"
     return is_taken and bool(RELIEVED.match(text, finding.end_char))
@@ -39,10 +50,15 @@ def _unlink_treated(doc: Doc, text: str) -> None:
     spans = {span.start: span for span in doc.ents}
     thai = {at for at, span in spans.items() if span.label_ == FINDING and THAI_RUN.match(text, span.start_char)}
     if thai and doc._.links:
+        before = {second: spans[first] for first, second in pairwise(spans)}
+
+        def is_treated(finding: Span, drug: Span) -> bool:
+            return _is_treated(finding, drug, text) or _ends_another_order(finding, before.get(finding.start), drug)
+
         doc._.links = [
             [drug, finding, score]
             for drug, finding, score in doc._.links
-            if not (finding in thai and drug in spans and _is_treated(spans[finding], spans[drug], text))
+            if not (finding in thai and drug in spans and is_treated(spans[finding], spans[drug]))
         ]
 
 

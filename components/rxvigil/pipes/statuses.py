@@ -50,8 +50,11 @@ class StatusRules:
         cue = self._words["moved_on"].search(note.text, near[0], span.start_char)
         return ("active", cue) if cue and not self._words["intolerance"].search(note.text, *near) else None
 
-    def _is_current_line(self, note: Note, span: Span, starts: Sequence[int]) -> bool:
-        """Whether a line gives only a name and its dosing, under no heading but one of drugs in use."""
+    def _is_current_line(self, note: Note, span: Span, starts: Sequence[int], *, headed: bool = False) -> bool:
+        """Whether a line gives only a name and its dosing, under no heading but one of drugs in use.
+
+        With `headed`, there must be such a heading.
+        """
         text, end = note.text, dosing_end(span)
         earliest = max(span.start_char - LINE_REACH, 0)
         *above, opening = text[earliest : span.start_char].split("\n")
@@ -64,7 +67,7 @@ class StatusRules:
             names_a_drug = bisect_left(starts, at) < bisect_left(starts, at + len(line))
             if ":" in line or (line.strip() and not names_a_drug):
                 return bool(self._words["current_heading"].match(line))
-        return at == 0
+        return at == 0 and not headed
 
     def _is_resting(self, note: Note, span: Span, near: Place) -> bool:
         """Whether the only sign of a stop is the rest in a cycle: `2 weeks on, 1 week off`."""
@@ -82,6 +85,8 @@ class StatusRules:
             _settle(span, "not_taken", cue.span("cue"))
         elif status == "allergy" and (mistake := self._mistaken_allergy(note, span, near)):
             _settle(span, mistake[0], mistake[1].span("cue"))
+        elif status == "allergy" and self._is_current_line(note, span, starts, headed=True):
+            _settle(span, "active", None)
         elif status in ("active", "not_taken") and (cue := self._only_allergy(note, span, near)):
             _settle(span, "allergy", cue.span("cue"))
         elif status == "not_taken" and (cue := self._words["cleared"].search(text, near[0], start)):

@@ -105,7 +105,8 @@ def test_each_positive_names_its_sentence_and_cue(categoriser):
         ("No CHF, but his heart takes off.", 0.9, 0.9, [None]),
     ],
 )
-def test_the_sentence_head_joins_the_keywords(text, probability, score, cues, categoriser):
+def test_the_sentence_head_joins_the_keywords(text, probability, score, cues, categoriser, monkeypatch):
+    monkeypatch.setattr(categoriser.get_pipe("rxvigil_categories"), "threshold", 0.5)
     doc = with_scores(categoriser, text, RHYTHM, probability)
     assert doc.cats[RHYTHM] == score
     assert [item["cue"] for item in doc._.category_evidence] == cues

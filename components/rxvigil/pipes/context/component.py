@@ -31,7 +31,8 @@ REACH_BEFORE = 500
 REACH_AFTER = 120
 
 # A model's probability must be above the first to confirm a rule, and above the second to stand alone.
-THRESHOLDS = dict.fromkeys(FLAGS, (0.1, 0.9))
+# Alone, it misreads forms such as `Fever: no / Rash: yes` with full confidence, so most flags need a rule.
+THRESHOLDS = dict.fromkeys(FLAGS, (0.02, 1.0)) | {"uncertain": (0.02, 0.995), "hypothetical": (0.1, 0.7)}
 
 
 def decide(flag: str, rule_fired: bool, probability: float | None) -> bool:

@@ -66,7 +66,7 @@ class EventFinder(RulePipe):
             suspects[finding].append((drug, probability))
         for at, drugs in suspects.items():
             finding = mentions[at]
-            if any(finding._.get(flag) for flag in NOT_THE_PATIENTS):
+            if finding._.grade == 0 or any(finding._.get(flag) for flag in NOT_THE_PATIENTS):
                 continue
             scores, text = finding._.scores or {}, in_english(finding.text)
             for drug, probability in drugs:

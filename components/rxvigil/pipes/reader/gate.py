@@ -16,16 +16,27 @@ from rxvigil.record import DRUG, FINDING
 # Signs of a drug that no list has: dosing, words that lead up to a name, and the stems of generic names.
 SIGNS = re.compile(
     r"""\d\ ?(?:m(?:c?g|eq|illigrams?|icrograms?)|units?|iu)\b(?!\ ?/\ ?d?l)
-    | \b(?:[btq]\.?i\.?d|q\.?(?:d|h\.?s|\ ?\d+)|p\.?r\.?n|p\.o|tab(?:let)?s?|capsules?|puffs?|ointment|cream|inhaler)\b
-    | \b(?:prescri|discontinu|allergic\ to|intoleran|side[ -]effect|samples\ of|trial\ of|course\ of|doses?\b|refill)
-    | \b(?:(?:re)?start(?:ed)?|tak(?:es|ing)|tried|switch(?:ed)?|(?:placed|put|maintained)\ (?:h[ei][rm]\ )?on)\b
+    | \b(?:[btq]\.?i\.?d|q\.?(?:d|h\.?s|\ ?\d+)|p\.?r\.?n|p\.o|tab(?:let)?s?|capsules|puffs?|ointment|cream|inhaler)\b
+    | \b(?:prescri|discontinu|allergic\ to|intoleran|side[ -]effect|samples\ of|trial\ of|doses?\b|refill)
+    | \b(?:(?:re)?start(?:ed)?|tak(?:es|ing)|tried|switch(?:ed)?|course\ of
+        |(?:placed|put|maintained)\ (?:h[ei][rm]\ )?on)\b
+      (?!\ (?:on\ )?(?:an?|the|h(?:er|is)|to|in|at|by|for|with|when|after|about|as|and|any|care|no|\w+ing)\b|[.,])
     | -induced
-    | \w"""
+    | \w\w"""
     + rf"{STEM}\b",
     re.VERBOSE,
 )
 # A name in running text that the lexicon did not match: `on Zyntrava`, `given Corlantis`.
 NAMED = re.compile(r"\b(?:on|given|continue|received|held|hold|stop|stopped|add|added|try|using) (?=[A-Z][a-z]{4})")
+SHORT_WORD = re.compile("[a-z]{3,4}")
+# A neighbouring sentence matters if it may hold an effect of the drug, or say what became of it.
+BEARS_ON = re.compile(
+    r"""\b(?:it|this|these|that|they|them|both|latter|medic|drug|dos(?:e|age|ing)|pill|treatment|therapy|stop|h[eo]ld|switch|chang
+    |tolera|effect|react|toxic|fe(?:el|lt)|bec[ao]me|develop|experienc|notic|complain|report|state|s(?:ay|aid)|since|because|due
+    |caus|improv|wors|better|resol|help|rose|ris(?:e|ing)|fell|drop|elevat|[di][en]creas|low|high|level|count|continu|option|plan
+    |un(?:able|stead)|cannot|could|trouble|problem|difficult|lost|gain|sick|ill\b|grade|g[1-5]\b)""",
+    re.VERBOSE,
+)
 # In a Thai order, a finding with none of these is what the drugs are for.
 BLAME = re.compile(
     r"""เนื่อง|เพราะ|จาก|หลัง(?!อาหาร)|ทำให้|เกิด|(?<!เมื่อ)(?<!เวลา)(?<!หรือ)มี|แล้ว|จึง|พ้|หยุด|งด|ลด|เปลี่ยน|ข้างเคียง|สงสัย
@@ -50,7 +61,9 @@ def stretches_to_read(doc: Doc, also: Iterable[int] = ()) -> list[Range]:
 
     terms = [(sentence(span.start), span.label_) for span in doc.spans.get(TERMS, [])]
     named = {at for at, label in terms if label == DRUG}
-    chosen = {at for at, label in terms if label in (ANALYTE, AMBIGUOUS)}
+    # In lower case, `tip` and `ice` are no regimens.
+    doubtful = (span for span in doc.spans.get(TERMS, []) if span.label_ in (ANALYTE, AMBIGUOUS))
+    chosen = {sentence(s.start) for s in doubtful if s.label_ == ANALYTE or not SHORT_WORD.fullmatch(s.text)}
     lowered = text.lower()
     lowered = lowered if len(lowered) == len(text) else text
     signs = [*SIGNS.finditer(lowered), *NAMED.finditer(text)]
@@ -63,12 +76,15 @@ def stretches_to_read(doc: Doc, also: Iterable[int] = ()) -> list[Range]:
             chosen.update(range(sentence(section.start), sentence(section.end - 1) + 1))
 
     chosen |= named
-    chosen.update(at - 1 for at in named if at > 0 and at not in section_starts)
-    chosen.update(at + 1 for at in named if at + 1 < len(offsets) and at + 1 not in section_starts)
+    neighbours = {at - 1 for at in named if at > 0 and at not in section_starts}
+    neighbours |= {at + 1 for at in named if at + 1 < len(offsets) and at + 1 not in section_starts}
+    with_finding = {at for at, label in terms if label == FINDING}
+    chosen.update(
+        at for at in neighbours - chosen if at in with_finding or BEARS_ON.search(lowered, *characters[at : at + 2])
+    )
     if 1 in (in_order := order_tokens(doc)):
         # Rules read Thai orders. The encoder is wanted only where a drug in one may have caused a finding.
-        found = {at for at, label in terms if label == FINDING}
-        found = {at for at in found if not in_order[bounds[at]] or BLAME.search(text, *characters[at : at + 2])}
+        found = {at for at in with_finding if not in_order[bounds[at]] or BLAME.search(text, *characters[at : at + 2])}
         found |= {at + step for at in found if not in_order[bounds[at]] for step in (-1, 1)}
         chosen = {at for at in chosen if at in found or not in_order[bounds[at]]}
 
