@@ -75,10 +75,6 @@ def distinct_notes(inputs: list[Path], text_column: str | None = None) -> list[s
     return list(dict.fromkeys(note.text for note in notes if isinstance(note, Note)))
 
 
-def megabytes(usage: resource.struct_rusage) -> float:
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
 def work(system: str, barrier: Barrier, notes: list[str]) -> tuple[float, float]:
     """Seconds spent on the notes, and the process's peak memory in MB."""
     nlp = SYSTEMS[system]()
@@ -87,7 +83,8 @@ def work(system: str, barrier: Barrier, notes: list[str]) -> tuple[float, float]
     start = time.perf_counter()
     for _ in nlp.pipe(notes):
         pass
-    return time.perf_counter() - start, megabytes(resource.getrusage(resource.RUSAGE_SELF))
+    seconds = time.perf_counter() - start
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def main(inputs: list[Path], text_column: str | None = None, jobs: int = 2, system: list[str] | None = None) -> None:

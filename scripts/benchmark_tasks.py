@@ -1,6 +1,5 @@
 """Time each way of calling rxvigil, and each converter and exporter, at a usual size and at ten times it."""
 
-import os
 import shutil
 import statistics
 import subprocess
@@ -15,7 +14,7 @@ from random import Random
 import cassis
 import srsly
 import typer
-from benchmark import distinct_notes, megabytes
+from benchmark import distinct_notes
 
 import rxvigil
 from rxvigil.annotations.sources import read_annotations
@@ -28,21 +27,18 @@ NOTES, THAI_DOCUMENTS, LISTED_DRUGS = 60, 8, 100
 FORMATS = ("csv", "parquet", "fhir", "omop", "html", "brat")
 SIGS = ("10 mg p.o. daily", "250 mg, 2 tabs b.i.d. x7 days", "0.5 mg q6h p.r.n. pain", "40 mg at bedtime")
 
-Task = tuple[str, Callable[[], float | None]]  # a name, and work that may give its peak memory
+Task = tuple[str, Callable[[], None]]
 
 
-def command(*arguments: object) -> float:
-    process = subprocess.Popen([sys.executable, "-m", "rxvigil", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"rxvigil {arguments[0]} failed.")
-    return megabytes(usage)
+def command(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", "rxvigil", *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
 
 
 def in_python(notes: list[str], size: int) -> Iterator[Task]:
     nlp = rxvigil.load()
-    nlp("พารา 1x3 pc, then aspirin 81 mg daily for pain.")
-    thai = [text for text, _ in read_annotations(CORPUS / "thai" / "export", Reading())][: THAI_DOCUMENTS * size]
+    *thai, first = (text for text, _ in read_annotations(CORPUS / "thai" / "export", Reading()))
+    nlp(first)  # the first Thai note loads pythainlp and compiles the rules
+    thai = thai[: THAI_DOCUMENTS * size]
     random = Random(size)
     drugs = random.sample([term.name for term in builtin_drugs() if term.name.isascii()], LISTED_DRUGS * size)
     listed = "MEDICATIONS:\n" + "\n".join(f"{name} {random.choice(SIGS)}" for name in drugs)
@@ -106,10 +102,10 @@ def latency(notes: list[str]) -> str:
     return f"nlp(text) on 200 words of {len(times)} notes: median {median:.0f} ms, 90% {ninetieth:.0f} ms"
 
 
-def report(name: str, work: Callable[[], float | None]) -> None:
+def report(name: str, work: Callable[[], None]) -> None:
     start = time.perf_counter()
-    memory = work()
-    print(f"{name:45}{time.perf_counter() - start:7.2f} s" + (f"{memory:6.0f} MB" if memory else ""), flush=True)
+    work()
+    print(f"{name:45}{time.perf_counter() - start:7.2f} s", flush=True)
 
 
 def main(inputs: list[Path], text_column: str | None = None) -> None:

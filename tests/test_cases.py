@@ -7,9 +7,11 @@ import sys
 import pytest
 
 FLOORS = {
-    "notes": {"medication": 0.98, "dosing": 0.95, "ingredients": 0.95, "status": 0.96, "action": 0.8},
-    "events": {"adverse_event": 0.6},
-    "traps": {"medication": 1, "status": 1, "context": 1, "finding_recall": 1},
+    "notes": {"medication": 0.98, "dosing": 0.95, "ingredients": 0.95, "status": 0.96, "action": 0.8, "context": 0.93},
+    "events": {"adverse_event": 0.8},
+    "thai": {"medication": 0.98, "dosing": 0.97, "ingredients": 0.95, "regimen_exact": 0.85},
+    "oncology": {"category": 0.97, "grade": 0.96, "term": 0.92, "adverse_event": 0.9, "context": 0.96, "action": 0.93},
+    "traps": {"medication": 1, "status": 1, "context": 1, "finding_recall": 1, "dosing": 1, "term": 1},
 }
 
 

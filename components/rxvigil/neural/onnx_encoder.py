@@ -51,7 +51,10 @@ class OnnxShim(Shim):
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = self.threads
             options.enable_mem_pattern = False  # it would keep a plan for each length of window
-            session = onnxruntime.InferenceSession(self._graph, options, providers=self.providers)
+            # On a CPU, that fused operator is several times slower than the two that it replaces.
+            session = onnxruntime.InferenceSession(
+                self._graph, options, providers=self.providers, disabled_optimizers=["SkipLayerNormFusion"]
+            )
             self._sessions[os.getpid()] = session
         return self._sessions[os.getpid()]
 
