@@ -7,11 +7,9 @@ import typer
 
 from rxvigil.annotations.examples import read_passages
 from rxvigil.annotations.passages import Passage
-from rxvigil.record import DRUG, FINDING
+from rxvigil.record import DRUG, FINDING, NOT_THE_PATIENTS
 from rxvigil.terminology.drugs import builtin_drugs
 from rxvigil.terminology.effects import ANY_DRUG, write_table
-
-NOT_THE_PATIENTS = {"negated", "hypothetical", "family"}
 
 
 def pairs(passages: Iterable[Passage]) -> Iterator[tuple[str, str, bool]]:

@@ -10,6 +10,7 @@ ACTIONS = ("start", "stop", "hold", "resume", "increase", "decrease")
 FLAGS = ("negated", "uncertain", "hypothetical", "historical", "family")
 OUTCOMES = ("resolved", "improving", "ongoing", "worsening", "fatal")
 LACK_OF_EFFECT = "lack_of_effect"
+NOT_THE_PATIENTS = frozenset({"negated", "hypothetical", "family"})
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 

@@ -14,8 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rxvigil.files import replacing
+from rxvigil.intervals import Interval
 from rxvigil.spreadsheets import as_text
-from rxvigil.studies.statistics import Interval, Spread
+from rxvigil.studies.statistics import Spread
 
 Row = Mapping[str, Any]
 

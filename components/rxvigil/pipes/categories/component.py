@@ -10,12 +10,12 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.errors import RxvigilError
 from rxvigil.pipes.categories.definition import Category, Definition, builtin_definitions, read_definitions
-from rxvigil.pipes.categories.standing import NOT_THE_PATIENTS, entity_flags, worded_flags
+from rxvigil.pipes.categories.standing import entity_flags, worded_flags
 from rxvigil.pipes.context.borrowed import BorrowedContext
 from rxvigil.pipes.doctext import sentence_bounds, words
 from rxvigil.pipes.rule_pipe import RulePipe
 from rxvigil.pipes.wordings import Note, Place
-from rxvigil.record import DRUG, FINDING, CategoryEvidence
+from rxvigil.record import DRUG, FINDING, NOT_THE_PATIENTS, CategoryEvidence
 from rxvigil.terminology.names import word_key
 
 PRESENT = 0.5

@@ -3,9 +3,8 @@
 from spacy.tokens import Span
 
 from rxvigil.pipes.wordings import compile_wording
-from rxvigil.record import FLAGS
+from rxvigil.record import FLAGS, NOT_THE_PATIENTS
 
-NOT_THE_PATIENTS = {"negated", "hypothetical", "family"}
 STATUS_FLAGS = {"planned": "hypothetical", "not_taken": "negated", "past": "historical", "allergy": "historical"}
 
 # In both patterns, `@` stands for the keyword.

@@ -9,14 +9,13 @@ from spacy.tokens import Doc, Span
 
 from rxvigil.pipes.events.wordings import KINDS, Cue, Wordings
 from rxvigil.pipes.rule_pipe import RulePipe, builtin_rules
-from rxvigil.record import DRUG, FINDING
+from rxvigil.record import DRUG, FINDING, NOT_THE_PATIENTS
 from rxvigil.terminology.effects import known_effect
 from rxvigil.terminology.thai_findings import in_english
 
 # Until weights are fitted, the reader's log-odds stand, and a wording moves them.
 UNFITTED = {"link": 1.0, "causes": 3.0, "treats": -3.0}
 NO_OPINION = 0.5
-NOT_THE_PATIENTS = ("is_negated", "is_hypothetical", "is_family")
 
 
 class Candidate(NamedTuple):
@@ -46,10 +45,10 @@ class EventFinder(RulePipe):
     def candidates(self, doc: Doc) -> Iterator[Candidate]:
         """Each link to a finding that the patient has, with the evidence for and against it."""
         mentions = {span.start: span for span in doc.ents if span.label_ in (DRUG, FINDING)}
-        # A later component may have removed or changed an entity.
-        links = [link for link in doc._.links or [] if link[0] in mentions and link[1] in mentions]
-        if doc._.links is None or len({span.label for span in mentions.values()}) < 2:
+        if len({span.label for span in mentions.values()}) < 2 or (read := doc._.links) is None:
             return
+        # A later component may have removed or changed an entity.
+        links = [link for link in read if link[0] in mentions and link[1] in mentions]
         cues = dict(self._wordings(doc, list(mentions.values())))
         # A finding with no scores was marked after the reader ran, so only a wording can link it.
         known = {(drug, finding) for drug, finding, _ in links}
@@ -66,7 +65,7 @@ class EventFinder(RulePipe):
             suspects[finding].append((drug, probability))
         for at, drugs in suspects.items():
             finding = mentions[at]
-            if finding._.grade == 0 or any(finding._.get(flag) for flag in NOT_THE_PATIENTS):
+            if finding._.grade == 0 or any(finding._.get(f"is_{flag}") for flag in NOT_THE_PATIENTS):
                 continue
             scores, text = finding._.scores or {}, in_english(finding.text)
             for drug, probability in drugs:

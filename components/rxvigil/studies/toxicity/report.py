@@ -8,11 +8,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from rxvigil.intervals import Interval
 from rxvigil.studies.folds import Fold
 from rxvigil.studies.metrics import binary_scores
 from rxvigil.studies.reports import plot_bars, write_table
 from rxvigil.studies.runs import Result
-from rxvigil.studies.statistics import Interval, mean_sd, t_interval
+from rxvigil.studies.statistics import mean_sd, t_interval
 from rxvigil.studies.toxicity.sentences import Sentence
 
 POSITIVE = ("precision", "recall", "f1")
